@@ -50,7 +50,7 @@ def split_ids(ids: torch.Tensor, held_out: float) -> tuple[torch.Tensor, torch.T
     """Split a 1-D int64 tensor into (train, held), in order and with no overlap.
 
     `held` is the last fraction `held_out` of the ids, rounded either way, and
-    `train` is all the rest.
+    `train` is all the rest. With a fraction of 0, `held` is empty.
 
     >>> split_ids(torch.arange(5), 0.4)
     (tensor([0, 1, 2]), tensor([3, 4]))

@@ -17,7 +17,7 @@ def causal_mask(size: int) -> torch.Tensor:
 def masked_softmax(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     """Softmax over the last axis of `scores`, among the entries where `mask` is True.
 
-    scores: float (..., T, T), with any leading axes and values as large as ±1e4
+    scores: float (..., T, T), with any leading axes and values from -1e4 to 1e4
     mask:   bool (T, T), not always causal; every row has at least one True
     return: float (..., T, T); hidden weights are zero and each row sums to one
 

@@ -13,7 +13,7 @@ from torch import nn
 def next_token_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     """Return the mean cross-entropy over all positions, as a scalar that can be backpropagated.
 
-    logits:  float (B, T, V), with values as large as ±1e3
+    logits:  float (B, T, V), with values from -1e3 to 1e3
     targets: int64 (B, T), already shifted: targets[b, t] is the answer for logits[b, t]
 
     >>> next_token_loss(torch.zeros(1, 2, 4), torch.tensor([[0, 3]]))  # ln 4
@@ -25,9 +25,10 @@ def next_token_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor
 def train_step(model: nn.Module, optimizer: torch.optim.Optimizer, x: torch.Tensor, y: torch.Tensor) -> float:
     """Make one update on inputs `x` and targets `y`, each (B, T).
 
-    The update follows the gradient of this batch's loss alone, unclipped, however
-    many steps came before. The model arrives in training mode. Return the loss from
-    before the update, as a Python float: about 4.54 for a new GPT with V = 94.
+    `optimizer` makes the update from the gradient of this batch's loss alone, however
+    many steps came before; clipping its norm at 1 is optional. The model arrives in
+    training mode. Return the loss from before the update, as a Python float: about
+    4.54 for a new GPT with V = 94. Repeated on one batch, it must drive the loss to 0.
     """
     raise NotImplementedError
 

@@ -1,0 +1,1 @@
+"""gptkata: write a GPT from stubs, with a grader that names your mistake."""

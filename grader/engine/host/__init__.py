@@ -1,0 +1,1 @@
+"""The process that imports torch once, then judges requests and starts workers."""

@@ -1,0 +1,1 @@
+"""Decides verdicts. It holds the checks and solutions, and never runs a learner's code."""

@@ -1,0 +1,117 @@
+"""Names a mistake when the solution with that mistake in it behaves as the answer did. It never guesses."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from gptkata.grader.engine.catalogue import Edits, Mistake, apply_edits, mistakes_of, nameable_in
+from gptkata.grader.engine.judge.crashes import Crash
+from gptkata.grader.engine.judge.likeness import difference, distance, first_tensor
+from gptkata.grader.engine.judge.reference import outcome_of
+from gptkata.grader.engine.judge.trial import Failure, Record, Trial
+
+DEFAULT_PAIRS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A right source with one or two mistakes planted in it."""
+
+    mistakes: tuple[Mistake, ...]
+    edits: Edits
+    source: str
+
+
+def _plant(source: str, mistakes: tuple[Mistake, ...], edits: Edits) -> Suspect | None:
+    try:
+        return Suspect(mistakes, edits, apply_edits(source, edits))
+    except ValueError:  # it rewrites text that the other mistake, or the convention, has already rewritten
+        return None
+
+
+def _deviates(record: Record) -> bool:
+    return bool(difference(record.got, record.expected, record.tolerance))
+
+
+def _is_telling(value: Any) -> bool:
+    """Too many mistakes give nothing but NaN for that to point at one."""
+    tensor = first_tensor(value)
+    return tensor is None or not tensor.isnan().all()
+
+
+class _Inquiry:
+    def __init__(self, trial: Trial, clues: list[Record]) -> None:
+        self.kata, self.conventions = trial.kata, trial.conventions
+        self.key = clues[0]
+        # A suspect must also get right whatever the answer got right.
+        targets = {clue.call.target for clue in clues}
+        right = [r for r in trial.history if r.evidence and r.call.target in targets and not _deviates(r)]
+        self.others = [*clues[1:], *right]
+        self.on_key: dict[Suspect, Any] = {}
+
+    def _reproduces(self, suspect: Suspect, outcome: Any, record: Record) -> bool:
+        if isinstance(record.got, Crash):
+            patterns = [mistake.crash for mistake in suspect.mistakes if mistake.crash]
+            return isinstance(outcome, Crash) and any(re.search(pattern, record.got.error) for pattern in patterns)
+        return not difference(record.got, outcome, record.tolerance)
+
+    def fits(self, suspect: Suspect) -> bool:
+        def outcome(record: Record) -> Any:
+            return outcome_of(self.kata, suspect.source, record.call, record.probe)
+
+        if isinstance(self.key.got, Crash) and not self._reproduces(suspect, Crash(""), self.key):
+            return False
+        self.on_key[suspect] = outcome(self.key)
+        return self._reproduces(suspect, self.on_key[suspect], self.key) and all(
+            self._reproduces(suspect, outcome(record), record) for record in self.others
+        )
+
+    def singles(self, source: str) -> list[Suspect]:
+        # A mistake known by its error text is left out: it may do anything, such as call a forbidden layer.
+        mistakes = [mistake for mistake in mistakes_of(self.kata).values() if not mistake.error]
+        return [s for mistake in mistakes for form in mistake.forms if (s := _plant(source, (mistake,), form))]
+
+    def pairs(self, source: str, singles: list[Suspect]) -> list[Suspect]:
+        """The likeliest pairs among the mistakes that change the result at all."""
+        active = [
+            single
+            for single in singles
+            if not isinstance(outcome := self.on_key.get(single, Crash("")), Crash)
+            and difference(outcome, self.key.expected, self.key.tolerance)
+        ]
+        active.sort(key=lambda single: distance(self.key.got, self.on_key[single]))
+        candidates = (
+            _plant(source, (*one.mistakes, *other.mistakes), [*one.edits, *other.edits])
+            for one, other in itertools.combinations(active, 2)
+            if _family(one) != _family(other)
+        )
+        return list(itertools.islice(filter(None, candidates), self.kata.about.get("pairs", DEFAULT_PAIRS)))
+
+    def culprits(self, try_pairs: bool) -> list[Mistake]:
+        singles = {source: self.singles(source) for source in self.conventions}
+        fitting = [suspect for group in singles.values() for suspect in group if self.fits(suspect)]
+        if not fitting and try_pairs:
+            source = self.conventions[0]
+            fitting = [suspect for suspect in self.pairs(source, singles[source]) if self.fits(suspect)]
+        # Where several explanations fit, name only what all of them share.
+        return [m for m in fitting[0].mistakes if all(m in other.mistakes for other in fitting)] if fitting else []
+
+
+def _family(single: Suspect) -> str:
+    return single.mistakes[0].family or single.mistakes[0].id
+
+
+def known_by_error(trial: Trial, crash: Crash) -> list[Mistake]:
+    return [m for m in nameable_in(trial.kata).values() if m.error and re.search(m.error, crash.error)][:1]
+
+
+def diagnose(trial: Trial, failure: Failure) -> list[Mistake]:
+    """The mistakes behind the current check's failure."""
+    if failure.crash and (failure.crash.status != "fail" or known_by_error(trial, failure.crash)):
+        return known_by_error(trial, failure.crash)
+    clues = [record for record in trial.records if record.evidence and _deviates(record)]
+    clues.sort(key=lambda record: (isinstance(record.got, Crash), not _is_telling(record.got)))
+    telling = any(_is_telling(clue.got) for clue in clues)
+    found = _Inquiry(trial, clues).culprits(try_pairs=not failure.mistake) if telling else []
+    return found or ([nameable_in(trial.kata)[failure.mistake]] if failure.mistake else [])

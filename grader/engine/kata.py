@@ -1,0 +1,111 @@
+"""Finding katas and reading their descriptions."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from gptkata.grader.results import UsageProblem
+
+KIT = Path(__file__).resolve().parents[2]
+KATAS = KIT / "grader" / "katas"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+@dataclass(frozen=True)
+class Kata:
+    """A folder under grader/katas, with a stub and a solution of the same name."""
+
+    folder: Path
+
+    @cached_property
+    def module(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def number(self) -> int | None:
+        """Its place in the core track, if it is part of it."""
+        match = re.match(r"step(\d+)_", self.module)
+        return int(match[1]) if match else None
+
+    @property
+    def id(self) -> str:
+        return f"step{self.number}" if self.number else self.module
+
+    @property
+    def title(self) -> str:
+        return self.module.removeprefix(f"{self.id}_")
+
+    @property
+    def file(self) -> str:
+        return f"{self.module}.py"
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that a user may call it."""
+        return [self.id, self.title, self.module, *([str(self.number)] if self.number else [])]
+
+    @property
+    def stub(self) -> Path:
+        return KIT / "exercises" / self.file
+
+    @property
+    def solution(self) -> Path:
+        return KIT / "solutions" / self.file
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """The contents of kata.toml."""
+        return read_toml(self.folder / "kata.toml")
+
+    def builds_on(self, other: "Kata") -> bool:
+        """Whether `other` is an earlier step, which the kit may lend in place of the learner's."""
+        return other.number is not None and (self.number is None or other.number < self.number)
+
+    def check_names(self) -> list[str]:
+        """The checks' lines in a report, read from the source because importing it would load torch."""
+        import ast
+
+        return [
+            (ast.get_docstring(node) or "").partition("\n")[0]
+            for node in ast.parse((self.folder / "checks.py").read_bytes()).body
+            if isinstance(node, ast.FunctionDef) and any(ast.unparse(d).startswith("check") for d in node.decorator_list)
+        ]
+
+
+@cache
+def all_katas() -> list[Kata]:
+    katas = [Kata(KATAS / name) for name in os.listdir(KATAS) if os.path.isfile(f"{KATAS}/{name}/kata.toml")]
+    return sorted(katas, key=lambda kata: (kata.number is None, kata.number, kata.module))
+
+
+def core_track() -> list[Kata]:
+    return [kata for kata in all_katas() if kata.number]
+
+
+@cache
+def katas_by_module() -> dict[str, Kata]:
+    return {kata.module: kata for kata in all_katas()}
+
+
+def find_kata(name: str) -> Kata:
+    """Look up `step3`, `3`, `attention` or a path to the step's file."""
+    wanted = os.path.basename(name).lower().removesuffix(".py").replace("-", "_")
+    by_name = {alias: kata for kata in all_katas() for alias in kata.names}
+    if wanted in by_name:
+        return by_name[wanted]
+
+    import difflib
+
+    close = difflib.get_close_matches(wanted, by_name, n=1)
+    past_the_end = re.fullmatch(r"(step)?\d+", wanted)
+    if close and not past_the_end:
+        raise UsageProblem(f"There is no step called {name!r}. Did you mean {close[0]!r}?")
+    raise UsageProblem(f"There is no step called {name!r}. `gptkata list` shows them all.")

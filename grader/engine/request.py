@@ -1,0 +1,46 @@
+"""What a mode asks the engine to grade."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gptkata.grader.engine.submission import Submission
+
+
+def fresh_seed() -> int:
+    return int.from_bytes(os.urandom(4)) % 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Time limits hold for each call. They count CPU time first, so that a busy machine fails nobody."""
+
+    cpu_seconds: float = 5
+    import_cpu_seconds: float = 10  # libraries that a file imports can be slow to load
+    wall_seconds: float = 20
+
+
+@dataclass
+class Request:
+    steps: list[str]
+    submission: Submission
+    seed: int = field(default_factory=fresh_seed)
+    limits: Limits = Limits()
+    replay: bool = False  # also return each failing scenario, for the debugger
+
+    def to_dict(self) -> dict[str, Any]:
+        data = asdict(self)
+        data["submission"]["files"] = {name: source.decode("latin-1") for name, source in self.submission.files.items()}
+        return data
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Request":
+        files = {name: text.encode("latin-1") for name, text in data["submission"]["files"].items()}
+        submission = Submission(files, data["submission"]["problems"])
+        return cls(**data | {"submission": submission, "limits": Limits(**data["limits"])})
+
+
+def as_line(message: dict[str, Any]) -> bytes:
+    """Commands and hosts talk in lines of JSON."""
+    return json.dumps(message).encode() + b"\n"

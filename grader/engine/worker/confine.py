@@ -1,0 +1,140 @@
+"""Shuts a worker in: Landlock for files, seccomp for everything else, and resource limits."""
+
+import ctypes
+import errno
+import os
+import signal
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import torch
+
+MEMORY_BYTES = 2**30  # on top of what the worker has mapped at its start
+FILE_BYTES = 8 * 2**20
+OPEN_FILES = 32
+
+_KIT = Path(__file__).resolve().parents[3]
+_SYSTEM_PATHS = ["/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
+_HARDWARE_PATHS = ["/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"]
+
+# Any other system call fails. That covers sockets, new programs, ptrace, chmod, chown and IPC.
+_SYSTEM_CALLS = """
+    read write readv writev pread64 pwrite64 lseek open openat close close_range dup dup2 dup3 fsync fdatasync flock
+    stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents64
+    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate umask
+    mmap munmap mremap mprotect madvise brk mbind get_mempolicy membarrier
+    futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm pause
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit sysinfo uname
+    getpid gettid getppid getuid geteuid getgid getegid getrandom poll ppoll select pselect6 exit exit_group
+""".split()
+_CLONE_THREAD = 0x10000
+_PR_SET_PDEATHSIG = 1
+_CAPABILITY_VERSION_3 = 0x20080522
+
+
+def _around_the_kit(path: Path) -> Iterator[Path]:
+    """`path`, or if the kit lies inside it, everything in it but the kit."""
+    if path in _KIT.parents:
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _around_the_kit(child)
+    elif path != _KIT:
+        yield path
+
+
+@cache
+def _readable() -> tuple[list[str], list[str]]:
+    """The folders that may be listed, and the paths that may be read."""
+    python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *site.getsitepackages()]
+    names = [*python, site.getusersitepackages(), str(Path(torch.__file__).parents[1]), *_SYSTEM_PATHS, *_HARDWARE_PATHS]
+    roots = {Path(name).resolve() for name in names if os.path.exists(name)}
+    listable = [str(root) for root in roots if root.is_dir()]
+    return listable, [str(path) for root in roots for path in _around_the_kit(root)]
+
+
+@cache
+def obstacle() -> str | None:
+    """Why this system can't confine a worker, or None if it can."""
+    if sys.platform != "linux":
+        return "confinement needs Linux"
+    try:
+        import landlock
+        import pyseccomp  # noqa: F401
+
+        landlock.landlock_abi_version()
+    except (ImportError, OSError, RuntimeError) as error:
+        return f"confinement needs Landlock (Linux 5.13 or newer) and libseccomp: {error}"
+    _readable()  # worked out once, before any fork
+    return None
+
+
+def _limit_resources() -> None:
+    import resource
+
+    limits = {resource.RLIMIT_FSIZE: FILE_BYTES, resource.RLIMIT_NOFILE: OPEN_FILES, resource.RLIMIT_CORE: 0}
+    if sys.platform == "linux":
+        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        limits[resource.RLIMIT_AS] = mapped + MEMORY_BYTES
+    for kind, wanted in limits.items():
+        ceiling = resource.getrlimit(kind)[1]
+        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (limit, limit))
+
+
+def _drop_privileges() -> None:
+    libc = ctypes.CDLL(None, use_errno=True)
+    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()):
+        raise OSError(ctypes.get_errno(), "could not drop capabilities")
+
+
+def _restrict_files(scratch: str) -> None:
+    from landlock import FSAccess, Ruleset
+
+    listable, readable = _readable()
+    rules = Ruleset()
+    rules.allow(*listable, rules=FSAccess.READ_DIR)
+    rules.allow(*filter(os.path.exists, readable), rules=FSAccess.READ_FILE)
+    files = FSAccess.all_file() & ~FSAccess.EXECUTE
+    folders = FSAccess.READ_DIR | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
+    rules.allow(os.devnull, rules=files)
+    rules.allow(scratch, rules=files | folders)
+    rules.apply()
+
+
+def _restrict_system_calls() -> None:
+    import fcntl
+    import termios
+
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter
+
+    rules = SyscallFilter(ERRNO(errno.EPERM))
+    for name in _SYSTEM_CALLS:
+        rules.add_rule(ALLOW, name)
+    # Threads, but no processes. The C library falls back from clone3, whose flags a filter can't see.
+    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
+    for name in ("kill", "tgkill"):
+        rules.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
+    rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+    # Not F_SETOWN, which can aim a signal at another process.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC):
+        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+    for command in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
+        rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, command))
+    rules.load()
+
+
+def confine(scratch: str) -> None:
+    """Apply all that this system offers to the calling process, for good."""
+    if os.name == "posix":
+        _limit_resources()
+    if obstacle() is None:
+        _drop_privileges()
+        _restrict_files(scratch)
+        _restrict_system_calls()

@@ -1,0 +1,1 @@
+"""One folder for each kata: its description, checks, probes and mistakes."""

@@ -1,0 +1,1 @@
+"""A learner at work in their own workspace."""
