@@ -32,8 +32,8 @@ class CausalSelfAttention(nn.Module):
 
     The width is shared equally among the heads. There are query, key, value and
     output projections, all with biases, and no other parameters. Make them nn.Linear
-    layers and call them; how you name, fuse or order them is up to you. Dropout is
-    optional, and off in eval mode.
+    layers; how you name, fuse or order them is up to you. Dropout is optional, and
+    off in eval mode. Leave the input unchanged.
 
     >>> CausalSelfAttention(8, 2)(torch.zeros(1, 3, 8)).shape
     torch.Size([1, 3, 8])

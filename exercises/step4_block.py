@@ -2,7 +2,7 @@
 
 B is the batch, T the number of positions and d the width.
 Projections are nn.Linear layers with biases and norms are nn.LayerNorm layers with
-their default settings; call them as layers. Dropout is optional, and off in eval mode.
+a gain, a bias and an eps of at most 1e-4. Dropout is optional, and off in eval mode.
 Not allowed, because they are the exercise: scaled_dot_product_attention,
 nn.MultiheadAttention and the nn.Transformer* layers.
 """

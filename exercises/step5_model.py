@@ -1,8 +1,8 @@
 """Step 5: the whole model.
 
 B is the batch, T the number of positions and V the vocabulary size.
-Projections are nn.Linear layers and norms are nn.LayerNorm layers with their default
-settings; call them as layers. Dropout is optional, and off in eval mode.
+Norms are nn.LayerNorm layers, as in step 4, and a table is an nn.Embedding or an
+nn.Parameter. Dropout is optional, and off in eval mode.
 Not allowed, because they are the exercise: scaled_dot_product_attention,
 nn.MultiheadAttention and the nn.Transformer* layers.
 """

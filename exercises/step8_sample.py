@@ -33,10 +33,10 @@ def generate(
 ) -> torch.Tensor:
     """Continue each row of `ids` (B, n), and return int64 (B, n + new_tokens), prompt included.
 
-    Each new token is drawn at random, for each row on its own, from the probabilities
-    that the model gives for what comes next. The model sees the last `context` ids,
-    or all of them while there are fewer; the prompt may be longer than that. The
-    model arrives in eval mode.
+    Each new token is a fresh random draw, for each row on its own, from the
+    probabilities that the model gives for what comes next. The model sees the last
+    `context` ids, or all of them while there are fewer; the prompt may be longer than
+    that. The model arrives in eval mode, and `new_tokens` may be 0.
 
     With a model that always predicts its last id plus one, [[3, 4]] and two new
     tokens give [[3, 4, 5, 6]].

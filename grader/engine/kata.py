@@ -76,7 +76,8 @@ class Kata:
         return [
             (ast.get_docstring(node) or "").partition("\n")[0]
             for node in ast.parse((self.folder / "checks.py").read_bytes()).body
-            if isinstance(node, ast.FunctionDef) and any(ast.unparse(d).startswith("check") for d in node.decorator_list)
+            if isinstance(node, ast.FunctionDef)
+            and any(ast.unparse(d).startswith("check") for d in node.decorator_list)
         ]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from gptkata.grader.engine.kata import Kata, katas_by_module
+from gptkata.grader.engine.kata import Kata, core_track, katas_by_module
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_FILES = 100
@@ -45,7 +45,7 @@ def files_imported_by(name: str, source: bytes) -> list[str]:
         return []  # the worker reports it, with the line
     paths = set()
     for dotted in _imported_names(tree, name.split("/")[:-1]):
-        parts = dotted.split(".")
+        parts = dotted.removesuffix(".*").split(".")
         if all(part.isidentifier() and len(part) < 100 for part in parts):
             for depth in range(1, len(parts) + 1):
                 stem = "/".join(parts[:depth])
@@ -57,25 +57,32 @@ def kata_of_file(name: str) -> Kata | None:
     return katas_by_module().get(name.removesuffix(".py"))
 
 
+def _needs(kata: Kata, other: Kata) -> bool:
+    return other.file in kata.about.get("uses", []) or other.module.encode() in kata.solution.read_bytes()
+
+
 @dataclass
 class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # by relative path, with forward slashes
     problems: dict[str, str] = field(default_factory=dict)  # files that exist but can't be used, and why
 
     @classmethod
-    def read(cls, folder: Path, katas: Iterable[Kata]) -> "Submission":
+    def read(cls, folder: Path, katas: Iterable[Kata], other_steps: bool = True) -> "Submission":
+        """Without `other_steps` it holds the katas' own files and helpers, which is enough for `digest`."""
         submission = cls()
-        pending = [name for kata in katas for name in (kata.file, *kata.about.get("uses", []))]
+        pending = [kata.file for kata in katas]
         seen = set()
         while pending:
             name = pending.pop()
-            if name not in seen:
-                seen.add(name)
-                submission._add(name, folder / name)
-                pending += files_imported_by(name, submission.files.get(name, b""))
-                if kata := kata_of_file(name):
-                    # If the kit lends this step, its imports may be met by the learner's files.
-                    pending += filter(kata_of_file, files_imported_by(name, kata.solution.read_bytes()))
+            if name in seen:
+                continue
+            seen.add(name)
+            submission._add(name, folder / name)
+            wanted = files_imported_by(name, submission.files.get(name, b""))
+            if other_steps and (kata := kata_of_file(name)):
+                # If the kit lends this step, it runs on the learner's earlier ones where it can.
+                pending += [other.file for other in core_track() if kata.builds_on(other) and _needs(kata, other)]
+            pending += [other for other in wanted if other_steps or not kata_of_file(other)]
         return submission
 
     def _add(self, name: str, path: Path) -> None:

@@ -96,11 +96,11 @@ def status() -> dict[str, Any] | None:
     return _ask({"ask": "status"}, start=False) if CAN_FORK else None
 
 
-def stop() -> bool:
-    """Whether there was a host to stop."""
+def stop() -> dict[str, Any] | None:
+    """The status of the host that was stopped, if there was one."""
     running = status()
     if running:
         os.kill(running["pid"], signal.SIGTERM)
         while status():
             time.sleep(0.01)
-    return bool(running)
+    return running

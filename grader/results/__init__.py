@@ -42,6 +42,7 @@ class StepResult:
     status: Status
     checks: list[CheckResult]
     uses: dict[str, Literal["yours", "kit"]] = field(default_factory=dict)  # whose earlier steps it ran on
+    stuck_on: str = ""  # the function or class that the first failure was in
     replay: str = ""  # the failing scenario, for the debugger; empty unless asked for
 
     @property
@@ -67,7 +68,8 @@ class RunResult:
         """The inverse of `dataclasses.asdict`."""
 
         def check(fields: dict[str, Any]) -> CheckResult:
-            return CheckResult(**fields | {"pictures": [Picture(**picture) for picture in fields["pictures"]]})
+            pictures = [Picture(**picture) for picture in fields.pop("pictures")]
+            return CheckResult(**fields, pictures=pictures)
 
         steps = [StepResult(**step | {"checks": [check(each) for each in step["checks"]]}) for step in data["steps"]]
         return cls(data["seed"], steps)

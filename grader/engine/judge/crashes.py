@@ -29,7 +29,11 @@ _EXPLAINED: list[tuple[str, Status, str]] = [
         "error",
         r"It imports `\1`, which is neither installed nor a file in your folder.",
     ),
-    (r"^SyntaxError: .*(codec can't decode|Non-UTF-8|invalid or missing enc)", "error", "The file is not saved as UTF-8."),
+    (
+        r"^SyntaxError: .*(codec can't decode|Non-UTF-8|invalid or missing enc)",
+        "error",
+        "The file is not saved as UTF-8.",
+    ),
     (r"^SyntaxError: .*null bytes", "error", "The file holds null bytes: it is damaged, or not saved as UTF-8."),
     (
         r"^(PermissionError|FileNotFoundError|URLError|gaierror)(.*)",

@@ -40,9 +40,16 @@ def _is_telling(value: Any) -> bool:
     return tensor is None or not tensor.isnan().all()
 
 
+def _same_sizes(one: Crash, other: Crash) -> bool:
+    """Whether two errors say the same about the same sizes. Errors that name no sizes have too many causes."""
+    words, other_words = (sorted(re.findall(r"\w+", crash.error)) for crash in (one, other))
+    return words == other_words and sum(map(str.isdigit, words)) >= 2
+
+
 class _Inquiry:
     def __init__(self, trial: Trial, clues: list[Record]) -> None:
         self.kata, self.conventions = trial.kata, trial.conventions
+        self.already_named = trial.named
         self.key = clues[0]
         # A suspect must also get right whatever the answer got right.
         targets = {clue.call.target for clue in clues}
@@ -51,17 +58,19 @@ class _Inquiry:
         self.on_key: dict[Suspect, Any] = {}
 
     def _reproduces(self, suspect: Suspect, outcome: Any, record: Record) -> bool:
-        if isinstance(record.got, Crash):
-            patterns = [mistake.crash for mistake in suspect.mistakes if mistake.crash]
-            return isinstance(outcome, Crash) and any(re.search(pattern, record.got.error) for pattern in patterns)
-        return not difference(record.got, outcome, record.tolerance)
+        if not isinstance(record.got, Crash):
+            return not difference(record.got, outcome, record.tolerance)
+        if not isinstance(outcome, Crash):
+            return False
+        if record is not self.key:
+            return True  # how a crash is worded depends on style, so one match of words is all that is asked
+        patterns = [mistake.crash for mistake in suspect.mistakes if mistake.crash]
+        return _same_sizes(outcome, record.got) or any(re.search(pattern, record.got.error) for pattern in patterns)
 
     def fits(self, suspect: Suspect) -> bool:
         def outcome(record: Record) -> Any:
             return outcome_of(self.kata, suspect.source, record.call, record.probe)
 
-        if isinstance(self.key.got, Crash) and not self._reproduces(suspect, Crash(""), self.key):
-            return False
         self.on_key[suspect] = outcome(self.key)
         return self._reproduces(suspect, self.on_key[suspect], self.key) and all(
             self._reproduces(suspect, outcome(record), record) for record in self.others
@@ -90,10 +99,12 @@ class _Inquiry:
 
     def culprits(self, try_pairs: bool) -> list[Mistake]:
         singles = {source: self.singles(source) for source in self.conventions}
-        fitting = [suspect for group in singles.values() for suspect in group if self.fits(suspect)]
-        if not fitting and try_pairs:
+        fitting = next(filter(None, (list(filter(self.fits, group)) for group in singles.values())), [])
+        if not fitting and try_pairs and not isinstance(self.key.got, Crash):
             source = self.conventions[0]
             fitting = [suspect for suspect in self.pairs(source, singles[source]) if self.fits(suspect)]
+        # One mistake that explains two checks is likelier than two mistakes.
+        fitting = [s for s in fitting if self.already_named.issuperset(m.id for m in s.mistakes)] or fitting
         # Where several explanations fit, name only what all of them share.
         return [m for m in fitting[0].mistakes if all(m in other.mistakes for other in fitting)] if fitting else []
 
@@ -110,6 +121,8 @@ def diagnose(trial: Trial, failure: Failure) -> list[Mistake]:
     """The mistakes behind the current check's failure."""
     if failure.crash and (failure.crash.status != "fail" or known_by_error(trial, failure.crash)):
         return known_by_error(trial, failure.crash)
+    if failure.record and failure.record.got is None:
+        return known_by_error(trial, Crash("Returned None"))
     clues = [record for record in trial.records if record.evidence and _deviates(record)]
     clues.sort(key=lambda record: (isinstance(record.got, Crash), not _is_telling(record.got)))
     telling = any(_is_telling(clue.got) for clue in clues)

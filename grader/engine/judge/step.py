@@ -48,9 +48,11 @@ def _run_check(check: Check, trial: Trial, explain: bool) -> CheckResult:
 
     result = CheckResult(check.name, "pass")
     if failed := trial.failure:
+        trial.failed_checks.add(check)
         record = failed.record or (trial.history[-1] if trial.history else None)
         status = failed.crash.status if failed.crash else "fail"
         mistakes = diagnose(trial, failed) if explain else []
+        trial.named.update(mistake.id for mistake in mistakes)
         result = _failed(check.name, status, str(failed), mistakes, record.prints if record else "")
         trial.failure = Failure(str(failed), record=record)
     result.measured, result.pictures = trial.measured, trial.pictures
@@ -92,6 +94,7 @@ def run_step(session: Session, seed: int, explain: bool, replay: bool) -> StepRe
 
     checks = list(results.values())
     step = StepResult(kata.id, kata.title, kata.file, _overall(kata, {check.status for check in checks}), checks)
+    step.stuck_on = culprit.call.target.split()[0] if culprit else ""
     if replay:
         shown = culprit or trial.history[-1]
         step.replay = session.replay(order_for(shown.call, shown.probe))

@@ -58,7 +58,7 @@ class Failure(Exception):
 
 
 class Undecided(Exception):
-    """Ends a check that can't tell, because of some other fault that a later check is sure to find."""
+    """Ends a check that can't tell, because of some other fault that another check is sure to find."""
 
 
 class Trial:
@@ -68,6 +68,8 @@ class Trial:
         self.session, self.kata, self.run_seed = session, session.job.kata, seed
         self.conventions = right_sources(self.kata)  # those that the answer has agreed with so far
         self.history: list[Record] = []
+        self.failed_checks: set[Check] = set()
+        self.named: set[str] = set()  # the mistakes found so far
         self._memo: dict[object, Any] = {}
         self.begin("")
 
@@ -88,6 +90,9 @@ class Trial:
 
     def randint(self, high: int, *shape: int) -> torch.Tensor:
         return torch.randint(high, shape, generator=self.generator)
+
+    def failed(self, earlier: Check) -> bool:
+        return earlier in self.failed_checks
 
     def once(self, measure: Callable[["Trial"], T]) -> T:
         """Share one costly observation among several checks."""

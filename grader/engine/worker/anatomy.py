@@ -60,7 +60,7 @@ class Anatomy:
         width = sizes["width"]
 
         def tables(rows: int | None) -> list[nn.Parameter]:
-            return [p for p in self.parameters if rows and p.shape[-2:] == (rows, width) and p.numel() == rows * width]
+            return [p for p in self.parameters if p.squeeze().shape in ((rows, width), (width, rows))]
 
         self.token_tables, self.position_tables = tables(sizes.get("vocab")), tables(sizes.get("context"))
         self.layers = find_layers(self.model, output, width, self.token_tables)
@@ -92,6 +92,10 @@ class Anatomy:
     def stacked(self, role: str, pick: Callable[[nn.Parameter], torch.Tensor] = torch.Tensor.detach) -> torch.Tensor:
         return torch.cat([pick(parameter) for parameter in self.roles[role]])
 
+    def _upright(self, table: torch.Tensor) -> torch.Tensor:
+        table = table.squeeze()
+        return table if table.size(1) == self.sizes["width"] else table.T
+
     @staticmethod
     def _wiring_of(role: str, wirings: list[Wiring | None]) -> Wiring | None:
         number = int(role.split()[1])
@@ -102,7 +106,7 @@ class Anatomy:
         values, wirings = {}, self.wirings
         for role, tables in (("token table", self.token_tables), ("position table", self.position_tables)):
             if tables:
-                values[role] = sum(pick(table) for table in tables).reshape(-1, self.sizes["width"])  # type: ignore[union-attr]
+                values[role] = torch.stack([self._upright(pick(table)) for table in tables]).sum(0)
         for role in self.roles:
             value, wiring = self.stacked(role, pick), self._wiring_of(role, wirings)
             if role.startswith("qkv"):
@@ -117,7 +121,7 @@ class Anatomy:
         """Set each role to `weights(role, shape)`, which is in the standard arrangement."""
         for role, tables in (("token table", self.token_tables), ("position table", self.position_tables)):
             for table in tables:
-                table.copy_(weights(role, tuple(table.shape[-2:])))
+                self._upright(table).copy_(weights(role, tuple(self._upright(table).shape)))
         for role, parameters in self.roles.items():
             rows = [parameter.size(0) for parameter in parameters]
             value = weights(role, (sum(rows), *parameters[0].shape[1:]))

@@ -51,7 +51,13 @@ def _around_the_kit(path: Path) -> Iterator[Path]:
 def _readable() -> tuple[list[str], list[str]]:
     """The folders that may be listed, and the paths that may be read."""
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *site.getsitepackages()]
-    names = [*python, site.getusersitepackages(), str(Path(torch.__file__).parents[1]), *_SYSTEM_PATHS, *_HARDWARE_PATHS]
+    names = [
+        *python,
+        site.getusersitepackages(),
+        str(Path(torch.__file__).parents[1]),
+        *_SYSTEM_PATHS,
+        *_HARDWARE_PATHS,
+    ]
     roots = {Path(name).resolve() for name in names if os.path.exists(name)}
     listable = [str(root) for root in roots if root.is_dir()]
     return listable, [str(path) for root in roots for path in _around_the_kit(root)]

@@ -14,12 +14,12 @@ from gptkata.grader.engine.worker.probes import gradient_of, noise_like
 Build = Callable[..., nn.Module]
 
 
-def shapes(build: Build, sizes: Sizes, inputs: list[torch.Tensor]) -> list[tuple[int, ...]]:
-    """The output's shape for each input in turn, on one instance."""
+def shapes(build: Build, sizes: Sizes, inputs: list[torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Zeros in the shape of the output for each input in turn, on one instance."""
     model = build(*sizes["args"])
     if not isinstance(model, nn.Module):
         raise BadAnswer(f"{type(model).__name__} is not a subclass of nn.Module.")
-    return [tuple(forward(model, x).shape) for x in inputs]
+    return {f"output for an input {tuple(x.shape)}": torch.zeros_like(forward(model, x)) for x in inputs}
 
 
 def outputs(
@@ -96,7 +96,7 @@ def survey(build: Build, sizes: Sizes, seed: int) -> dict[str, Any]:
         "_idle": list(idle),
         "_idle rows": sum(int(rows.sum()) for rows in idle.values() if rows.ndim),
         "_idle matter": not torch.allclose(nudged, second, atol=1e-3, equal_nan=True),
-        "_plain norms": all(norm.bias is not None and norm.weight.ndim == 1 for norm in norms),
+        "_plain norms": all(norm.bias is not None and norm.weight.ndim == 1 and norm.eps <= 1e-4 for norm in norms),
         "_foreign": [
             f"`{f'{path}.{name}'.lstrip('.')}` {tuple(parameter.shape)} in {type(module).__name__}"
             for path, module in model.named_modules()

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -94,6 +95,7 @@ def serve(scratch: Path, prepare: bool) -> NoReturn:
     os.environ.clear()
     os.environ.update(kept, HOME=str(scratch), TMPDIR=str(scratch), USER="learner", CUDA_VISIBLE_DEVICES="")
     os.environ.update(TORCHDYNAMO_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    tempfile.tempdir = str(scratch)
     for hidden in ("gptkata.solutions", "gptkata.grader.katas", "gptkata.grader.engine.judge"):
         sys.modules[hidden] = None  # type: ignore[assignment]
     confine.confine(str(scratch))

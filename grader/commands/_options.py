@@ -1,0 +1,64 @@
+"""Arguments that several commands share.
+
+`--help` imports every command, so commands import what they need only when they run.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from gptkata.grader.engine.kata import Kata
+
+
+def complete_step(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from gptkata.grader.engine.kata import all_katas
+
+    ids, titles = [kata.id for kata in all_katas()], [kata.title for kata in all_katas()]
+    return [name for name in dict.fromkeys(ids + titles * bool(incomplete)) if name.startswith(incomplete)]
+
+
+step_argument = click.argument("step", required=False, shell_complete=complete_step)
+dir_option = click.option(
+    "--dir",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The workspace. By default it is found from the current folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+
+
+def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:
+    """A step that is given as a path says which folder is meant."""
+    from gptkata.grader.modes.practice import workspace
+    from gptkata.grader.results import UsageProblem
+
+    named = {Path(step).parent.resolve() for step in steps if Path(step).name != step}
+    if len(named | ({folder.resolve()} if folder else set())) > 1:
+        raise UsageProblem("Those steps are in different folders. Check one folder at a time.")
+    return workspace.find(folder or next(iter(named), None))
+
+
+def locate(step: str | None, folder: Path | None) -> tuple[Path, "Kata"]:
+    """The workspace, and the step that was named or else the current one."""
+    from gptkata.grader.engine.kata import find_kata
+    from gptkata.grader.modes.practice.progress import Progress
+    from gptkata.grader.results import UsageProblem
+
+    kata = find_kata(step) if step else None
+    folder = workspace_for((step,) if step else (), folder)
+    kata = kata or Progress(folder).current()
+    if kata is None:
+        raise UsageProblem("Every step passes, so there is no current one. Name the step you mean, such as step3.")
+    return folder, kata
+
+
+def print_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, indent=2))
+
+
+def warn(message: str) -> None:
+    click.echo(message, err=True)

@@ -1,0 +1,31 @@
+"""What a bare `gptkata` says."""
+
+import os
+
+import click
+
+from gptkata.grader.modes.practice import workspace
+from gptkata.grader.modes.practice.progress import Progress
+from gptkata.grader.reports.progress import render_list
+from gptkata.grader.reports.terminal import as_text
+from gptkata.grader.results import UsageProblem
+
+
+def welcome() -> None:
+    try:
+        folder = workspace.find()
+    except UsageProblem:
+        click.echo("Write a GPT in eight steps, with a grader that names your mistake.\n")
+        click.echo("There is no workspace here yet.\nnext: gptkata init    (gptkata --help lists every command)")
+        return
+    progress = Progress(folder)
+    kata = progress.current()
+    click.echo(f"Workspace: {as_text(str(folder))}\n\n{render_list(progress.standings(), kata and kata.id)}\n")
+    if kata is None:
+        click.echo("You have written a GPT.\nnext: gptkata report    (the mistakes to watch for)")
+        return
+    click.echo(f"You are on {kata.id}. Edit {as_text(os.path.relpath(folder / kata.file))}, then:")
+    click.echo("  gptkata show          the lesson")
+    click.echo(f"  {f'gptkata check {kata.id}':21} check it once")
+    click.echo("  gptkata watch         check it on every save")
+    click.echo("  gptkata hint          when you are stuck")

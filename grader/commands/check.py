@@ -1,0 +1,107 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gptkata.grader.commands._options import complete_step, dir_option, json_option, print_json, warn, workspace_for
+
+if TYPE_CHECKING:
+    from gptkata.grader.engine.kata import Kata
+    from gptkata.grader.results import RunResult
+
+
+@click.command("check")
+@click.argument("steps", metavar="[STEP]...", nargs=-1, shell_complete=complete_step)
+@dir_option
+@click.option("--seed", type=int, help="Repeat the inputs and weights of an earlier run.")
+@json_option
+@click.option("--cold", is_flag=True, help="Neither use nor start a background process.")
+@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write an HTML page.")
+@click.option("--debug", is_flag=True, help="Run the failing scenario here, for breakpoint() and pdb. Records nothing.")
+def command(
+    steps: tuple[str, ...],
+    folder: Path | None,
+    seed: int | None,
+    as_json: bool,
+    cold: bool,
+    report: Path | None,
+    debug: bool,
+) -> None:
+    """Check some steps, or the whole core track.
+
+    A STEP is step3, 3, attention, or the path of its file. The exit status is 0 if all pass, 1 if one does not,
+    2 for a wrong call and 3 for a fault of the grader's own.
+    """
+    from functools import partial
+
+    from gptkata.grader.engine import warm
+    from gptkata.grader.engine.kata import core_track, find_kata
+    from gptkata.grader.modes.practice import checking
+
+    katas = list(dict.fromkeys(map(find_kata, steps))) or core_track()
+    folder = workspace_for(steps, folder)
+    if report and report.suffix.lower() in (".py", ".ipynb"):
+        raise click.UsageError(f"--report would overwrite {report}. Give it a name such as report.html.")
+    if report and not report.parent.is_dir():
+        raise click.UsageError(f"--report can't be written, because there is no folder {report.parent}.")
+    if debug and (as_json or report):
+        raise click.UsageError("--debug needs the terminal, so it can't be used with --json or --report.")
+
+    if debug:
+        run = _debug(folder, katas, seed, cold)
+    else:
+        run = checking.check(folder, katas, seed, partial(warm.grade, cold=cold), warn)
+        _present(run, folder, as_json, report)
+    raise click.exceptions.Exit(0 if run.passed else 1)
+
+
+def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None) -> None:
+    from gptkata.grader.reports.as_json import run_as_json
+    from gptkata.grader.reports.terminal import render_run
+
+    if as_json:
+        print_json(run_as_json(run))
+    else:
+        click.echo(f"{render_run(run)}\n  next: {_next_move(run, folder)}")
+    if report:
+        from gptkata.grader.reports import html
+
+        report.write_text(html.render_run(run), encoding="utf-8")
+        warn(f"Wrote {report}")
+
+
+def _next_move(run: "RunResult", folder: Path) -> str:
+    import os
+
+    from gptkata.grader.modes.practice.progress import Progress
+    from gptkata.grader.results import UsageProblem
+
+    unfinished = [step for step in run.steps if step.status != "pass"]
+    if not unfinished:
+        try:
+            kata = Progress(folder).current() if len(run.steps) == 1 else None
+        except UsageProblem:
+            kata = None
+        return f"gptkata show {kata.id}" if kata and kata.id != run.steps[0].id else "gptkata report"
+    step = unfinished[0]
+    if step.status == "todo":
+        return f"edit {os.path.relpath(folder / step.file)}; for the lesson, gptkata show {step.id}"
+    return f"gptkata hint {step.id}" if step.status == "fail" else f"put that right, then gptkata check {step.id}"
+
+
+def _debug(folder: Path, katas: list["Kata"], seed: int | None, cold: bool) -> "RunResult":
+    from gptkata.grader.engine import warm
+    from gptkata.grader.engine.request import Request, fresh_seed
+    from gptkata.grader.engine.submission import Submission
+    from gptkata.grader.modes.practice.debugging import replay_in_foreground
+    from gptkata.grader.reports.terminal import render_step
+
+    seed = fresh_seed() if seed is None else seed
+    run = warm.grade(Request([kata.id for kata in katas], Submission.read(folder, katas), seed, replay=True), cold)
+    unfinished = [step for step in run.steps if step.status != "pass"]
+    step = min(unfinished, key=lambda step: step.status == "todo", default=run.steps[-1])
+    click.echo(render_step(step))
+    if step.replay:
+        click.echo(f"\nRunning {'the first failing' if unfinished else 'its last'} scenario here, with no limits.")
+        replay_in_foreground(folder, step.replay)
+    return run

@@ -1,0 +1,16 @@
+import click
+
+
+@click.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def command(ctx: click.Context, shell: str) -> None:
+    """Print a script that completes commands and step names.
+
+    \b
+    bash, zsh:  eval "$(gptkata completion bash)"
+    fish:       gptkata completion fish | source
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(ctx.find_root().command, {}, "gptkata", "_GPTKATA_COMPLETE", f"{shell}_source")

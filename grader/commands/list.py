@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import click
+
+from gptkata.grader.commands._options import dir_option, json_option, print_json
+
+
+@click.command("list")
+@dir_option
+@json_option
+def command(folder: Path | None, as_json: bool) -> None:
+    """List the steps, with your status in each."""
+    from gptkata.grader.modes.practice import workspace
+    from gptkata.grader.modes.practice.progress import Progress
+    from gptkata.grader.reports.progress import render_list
+
+    progress = Progress(workspace.find_or_here(folder))
+    standings, current = progress.standings(), progress.current()
+    if as_json:
+        print_json({"exercises": [vars(each) for each in standings], "current": current and current.id})
+    else:
+        click.echo(render_list(standings, current.id if current else None))

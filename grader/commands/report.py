@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from gptkata.grader.commands._options import dir_option, json_option, print_json
+
+
+@click.command("report")
+@dir_option
+@json_option
+def command(folder: Path | None, as_json: bool) -> None:
+    """Show your progress and your recurring mistakes."""
+    from gptkata.grader.modes.practice import workspace
+    from gptkata.grader.modes.practice.progress import Progress
+    from gptkata.grader.reports.progress import render_list, render_mistakes
+
+    progress = Progress(workspace.find(folder))
+    standings, mistakes = progress.standings(), progress.mistakes()
+    if as_json:
+        print_json({"exercises": [vars(each) for each in standings], "mistakes": [vars(each) for each in mistakes]})
+        return
+    click.echo(f"{render_list(standings, None)}\n\n{render_mistakes(mistakes)}")
+    if seen := [each.id for each in standings if each.saw_solution]:
+        click.echo(f"\nYou read the solution before passing {', '.join(seen)}. `gptkata reset` lets you try again.")
+    if not progress.history.is_kept:
+        click.echo("\nNo progress is kept in this folder. If it is yours, `gptkata init` here starts that.")

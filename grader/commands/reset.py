@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import click
+
+from gptkata.grader.commands._options import dir_option, locate, step_argument
+
+
+@click.command("reset")
+@step_argument
+@dir_option
+def command(step: str | None, folder: Path | None) -> None:
+    """Put a step's stub back, and keep a copy of your work."""
+    import os
+
+    from gptkata.grader.modes.practice import workspace
+
+    folder, kata = locate(step, folder)
+    backup = workspace.replace(folder, kata, kata.stub.read_bytes())
+    click.echo(f"{kata.file} is a stub again." + (f" Your work is in {os.path.relpath(backup)}" if backup else ""))

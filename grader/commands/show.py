@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import click
+
+from gptkata.grader.commands._options import dir_option, locate, step_argument
+
+
+@click.command("show")
+@step_argument
+@dir_option
+def command(step: str | None, folder: Path | None) -> None:
+    """Show a step's lesson. By default, the current step's."""
+    from gptkata.grader.engine.kata import find_kata
+    from gptkata.grader.modes.practice.teaching import lesson
+    from gptkata.grader.reports.progress import render_lesson
+
+    kata = find_kata(step) if step else locate(step, folder)[1]
+    click.echo(render_lesson(f"{kata.file}: {kata.about['summary']}", lesson(kata)))
