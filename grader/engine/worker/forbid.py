@@ -43,7 +43,7 @@ def _refusal(name: str) -> Callable[..., NoReturn]:
 
 def forbid(names: list[str]) -> None:
     """`aten::` operators are replaced in torch's dispatcher, below every alias. Others are dotted paths."""
-    for name in (member for name in names for member in GROUPS.get(name, [name])):
+    for name in (member for entry in names for member in GROUPS.get(entry, [entry])):
         if name.startswith("aten::"):
             _replace_operator(name)
         else:

@@ -1,0 +1,47 @@
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from gptkata.grader.engine.catalogue import apply_edits
+from gptkata.grader.engine.kata import core_track, find_kata
+from gptkata.grader.modes.practice import workspace
+
+ANSWERS = Path(__file__).parent / "answers"
+COMMAND = [sys.executable, "-P", "-m", "gptkata.cli"]
+SOLUTIONS = {kata.file: kata.solution.read_text(encoding="utf-8") for kata in core_track()}
+
+
+def files_in(folder):
+    return {path.name: path.read_text(encoding="utf-8") for path in Path(folder).glob("*.py")}
+
+
+def edited(step, *edits, base=SOLUTIONS):
+    """All the files of an answer, with (old, new) edits made to one step."""
+    file = find_kata(step).file
+    return base | {file: apply_edits(base[file], edits)}
+
+
+def write_workspace(folder, files=None):
+    workspace.create(folder)
+    for name, text in (files or {}).items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def gptkata(*args, **options):
+    """Run the real command."""
+    options = {"capture_output": True, "encoding": "utf-8", "timeout": 120} | options
+    return subprocess.run([*COMMAND, *map(str, args)], **options)
+
+
+def messages(step):
+    return "\n".join(check.message for check in step.checks if check.message)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
