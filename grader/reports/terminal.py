@@ -66,7 +66,7 @@ def _check_lines(check: CheckResult, explained: set[str]) -> list[str]:
 
 def _uses_line(step: StepResult) -> list[str]:
     yours, kit = (", ".join(name for name, whose in step.uses.items() if whose == owner) for owner in ("yours", "kit"))
-    parts = [f"your {yours}"] * bool(yours) + [f"the kit's {kit}, until yours can pass"] * bool(kit)
+    parts = [f"your {yours}"] * bool(yours) + [f"the kit's {kit}, as yours can't be used yet"] * bool(kit)
     return [style(wrap(f"ran on {' and '.join(parts)}", 2), dim=True)] if parts else []
 
 

@@ -53,8 +53,8 @@ class _Inquiry:
         self.key = clues[0]
         # A suspect must also get right whatever the answer got right.
         targets = {clue.call.target for clue in clues}
-        right = [r for r in trial.history if r.evidence and r.call.target in targets and not _deviates(r)]
-        self.others = [*clues[1:], *right]
+        self.right = [record for record in trial.history if record.evidence and not _deviates(record)]
+        self.others = [*clues[1:], *(record for record in self.right if record.call.target in targets)]
         self.on_key: dict[Suspect, Any] = {}
 
     def _reproduces(self, suspect: Suspect, outcome: Any, record: Record) -> bool:
@@ -67,14 +67,25 @@ class _Inquiry:
         patterns = [mistake.crash for mistake in suspect.mistakes if mistake.crash]
         return _same_sizes(outcome, record.got) or any(re.search(pattern, record.got.error) for pattern in patterns)
 
-    def fits(self, suspect: Suspect) -> bool:
-        def outcome(record: Record) -> Any:
-            return outcome_of(self.kata, suspect.source, record.call, record.probe)
+    def _outcome(self, suspect: Suspect, record: Record) -> Any:
+        return outcome_of(self.kata, suspect.source, record.call, record.probe)
 
-        self.on_key[suspect] = outcome(self.key)
+    def fits(self, suspect: Suspect) -> bool:
+        self.on_key[suspect] = self._outcome(suspect, self.key)
         return self._reproduces(suspect, self.on_key[suspect], self.key) and all(
-            self._reproduces(suspect, outcome(record), record) for record in self.others
+            self._reproduces(suspect, self._outcome(suspect, record), record) for record in self.others
         )
+
+    def _is_already_named(self, suspect: Suspect) -> bool:
+        """One mistake that explains two checks is likelier than two mistakes."""
+        return self.already_named.issuperset(mistake.id for mistake in suspect.mistakes)
+
+    def _crashes_alike(self, suspect: Suspect) -> bool:
+        return isinstance(self.key.got, Crash) and _same_sizes(self.on_key[suspect], self.key.got)
+
+    def _spares_other_parts(self, suspect: Suspect) -> bool:
+        """Only a tie-breaker, since an answer may repeat a function's work, wrongly, and not call it."""
+        return all(self._reproduces(suspect, self._outcome(suspect, record), record) for record in self.right)
 
     def singles(self, source: str) -> list[Suspect]:
         # A mistake known by its error text is left out: it may do anything, such as call a forbidden layer.
@@ -103,8 +114,9 @@ class _Inquiry:
         if not fitting and try_pairs and not isinstance(self.key.got, Crash):
             source = self.conventions[0]
             fitting = [suspect for suspect in self.pairs(source, singles[source]) if self.fits(suspect)]
-        # One mistake that explains two checks is likelier than two mistakes.
-        fitting = [s for s in fitting if self.already_named.issuperset(m.id for m in s.mistakes)] or fitting
+        for tie_breaker in (self._is_already_named, self._crashes_alike, self._spares_other_parts):
+            if len({suspect.mistakes for suspect in fitting}) > 1:
+                fitting = list(filter(tie_breaker, fitting)) or fitting
         # Where several explanations fit, name only what all of them share.
         return [m for m in fitting[0].mistakes if all(m in other.mistakes for other in fitting)] if fitting else []
 

@@ -1,6 +1,7 @@
 """Runs the kit's solutions, as they are or with edits, in the judge's own process."""
 
 import builtins
+import inspect
 import threading
 import warnings
 from functools import cache, lru_cache
@@ -40,6 +41,10 @@ def right_sources(kata: Kata) -> list[str]:
     """The solution, then each other convention that the kata accepts."""
     source = solution_source(kata)
     return [source, *(apply_edits(source, edits) for edits in kata.about.get("conventions", {}).values())]
+
+
+def parameter_names(kata: Kata, function: str) -> list[str]:
+    return list(inspect.signature(getattr(_module(kata, solution_source(kata)), function)).parameters)
 
 
 def run_source(kata: Kata, source: str, call: Call, probe: Probe) -> Any:

@@ -1,6 +1,7 @@
 """What a kata's checks are written with."""
 
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -9,13 +10,14 @@ import torch
 
 from gptkata.grader.engine.judge.crashes import Crash
 from gptkata.grader.engine.judge.likeness import FORM_ONLY, brief, difference
-from gptkata.grader.engine.judge.reference import right_sources, run_source
+from gptkata.grader.engine.judge.reference import parameter_names, right_sources, run_source
 from gptkata.grader.engine.judge.session import Session, order_for
 from gptkata.grader.engine.worker import probes
 from gptkata.grader.engine.worker.calls import Call, Probe
 from gptkata.grader.results import Picture
 
 TOLERANCE = 1e-4  # of the largest expected value; float32 rounding stays near 1e-6
+_OWN_INTERFACE = r"'[A-Z]\w+' object has no attribute|__init__\(\) (takes|got an unexpected)"
 T = TypeVar("T")
 
 
@@ -167,15 +169,27 @@ class Trial:
         self.session.send(order_for(call, probe))
         expected = run_source(self.kata, self.conventions[0], call, probe) if like is None else like
         got, prints = self.session.receive()
-        about = about or f"{target}({', '.join(map(brief, args))})"
+        about = about or self._describe(target, args)
         record = Record(call, probe, about, got, expected, tolerance, evidence, prints)
         self.records.append(record)
         self.history.append(record)
         return record
 
+    def _describe(self, function: str, args: tuple[Any, ...]) -> str:
+        names = parameter_names(self.kata, function)
+        shown = [
+            f"{name} {tuple(arg.shape)}" if isinstance(arg, torch.Tensor) else brief(arg)
+            for name, arg in zip([*names, *["tensor"] * len(args)], args, strict=False)
+        ]
+        return f"{function}({', '.join(shown)})"
+
     def _judge(self, record: Record, tolerance: float) -> Failure | None:
         if isinstance(record.got, Crash):
-            return Failure(record.got.describe(f"while running {record.about}", self.session.job.files), record=record)
+            message = record.got.describe(f"while running {record.about}", self.session.job.files)
+            if self.session.job.lent and re.search(_OWN_INTERFACE, record.got.error):
+                lent = " and ".join(self.session.job.lent)
+                message += f"\nThis ran on the kit's {lent}. If it needs an extra that only yours has, fix that first."
+            return Failure(message, record=record)
         if found := difference(record.got, record.expected, tolerance):
             return Failure(f"For {record.about}, {found}.", record=record)
         return None

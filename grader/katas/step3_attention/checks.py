@@ -100,7 +100,7 @@ def scale(trial: Trial) -> None:
     """scores are scaled by the head size"""
     divisor = _divisor(trial, MAIN)
     squared = round(divisor**2)
-    shown = f"√{squared}" if squared and math.isclose(squared, divisor**2, rel_tol=1e-3) else f"{divisor:.3g}"
+    shown = f"√{squared}" if squared > 1 and math.isclose(squared, divisor**2, rel_tol=1e-3) else f"{divisor:.3g}"
     trial.measured = f"divided by {shown}"
     if not math.isclose(divisor, math.sqrt(6), rel_tol=1e-3):
         ODD.outputs(trial, ODD.new_input(trial, 2, 4))  # a second size tells √heads from 2, and the like
