@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import shutil
 import signal
 import socket
@@ -38,6 +39,9 @@ class Spawner:
         assert child.stdin and child.stdout
         self.children = [child, *(other for other in self.children if other.poll() is None)]
         return Process(child.stdin, child.stdout, child.kill)
+
+    def is_alive(self) -> bool:
+        return True
 
     def close(self) -> None:
         for child in self.children:
@@ -81,6 +85,10 @@ class Forker:
                 self._order({"kill": str(scratch)}, [])
 
         return Process(os.fdopen(orders, "wb"), os.fdopen(replies, "rb"), kill)
+
+    def is_alive(self) -> bool:
+        """It never writes to the socket, so anything to read there is its end."""
+        return not select.select([self.control], [], [], 0)[0]
 
     def close(self) -> None:
         self.control.close()

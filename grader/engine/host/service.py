@@ -72,7 +72,7 @@ class Service:
                 if not conversations and time.time() - self.last_used > idle_seconds:
                     break
                 continue
-            if self.retiring or fingerprint() != self.loaded:
+            if self.retiring or not self.pool.launcher.is_alive() or fingerprint() != self.loaded:
                 listener.close()
                 connection.close()
                 break

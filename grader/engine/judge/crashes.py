@@ -95,7 +95,7 @@ class Crash:
         own = [place for place in self.places if place[0] in files][-4:]
         if self.status == "todo":
             return f"Not written yet: {own[-1][0]}, line {own[-1][1]}." if own else self.cause
-        lines = [self.cause, f"  {during}"]
+        lines = [self.cause, f"This happened {during}."]
         for file, number, function in own:
             source = files[file].splitlines()[max(number - 1, 0) : number]
             lines.append(f"  {file}, line {number}" + ("" if function == "<module>" else f", in {function}"))

@@ -185,7 +185,9 @@ class Trial:
 
     def _judge(self, record: Record, tolerance: float) -> Failure | None:
         if isinstance(record.got, Crash):
-            message = record.got.describe(f"while running {record.about}", self.session.job.files)
+            message = record.got.describe(
+                f"while running {record.about}, from {self.kata.file}", self.session.job.files
+            )
             if self.session.job.lent and re.search(_OWN_INTERFACE, record.got.error):
                 lent = " and ".join(self.session.job.lent)
                 message += f"\nThis ran on the kit's {lent}. If it needs an extra that only yours has, fix that first."
