@@ -65,7 +65,8 @@ def get_batch(ids: torch.Tensor, batch_size: int, context: int) -> tuple[torch.T
     token later. Every row of every call is a fresh draw, and any window that fits can
     come up, even when only one does. Use any source of randomness.
 
-    >>> get_batch(torch.tensor([7, 8, 9]), 2, 2)
-    (tensor([[7, 8], [7, 8]]), tensor([[8, 9], [8, 9]]))
+    >>> x, y = get_batch(torch.tensor([7, 8, 9]), 2, 2)
+    >>> x.tolist(), y.tolist()
+    ([[7, 8], [7, 8]], [[8, 9], [8, 9]])
     """
     raise NotImplementedError

@@ -93,6 +93,7 @@ def test_a_crash_shows_the_learners_lines_with_shapes_and_prints(grade):
         pytest.param(RIGHT.replace("\n", "\r\n"), id="crlf"),
         pytest.param(RIGHT + "for _ in range(10**5): print('é' * 100)\nbreakpoint()\n", id="much printing"),
         pytest.param(RIGHT + "torch.set_grad_enabled(False)\ntorch.set_default_dtype(torch.float64)\n", id="settings"),
+        pytest.param(RIGHT + "torch.set_num_threads(64)\ntorch.compile(torch.sum)(torch.ones(999, 999))", id="threads"),
         pytest.param(RIGHT + "if __name__ == '__main__':\n    import nothing\n    input()\n", id="main part"),
     ],
 )

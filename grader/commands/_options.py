@@ -10,6 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from gptkata.grader.engine.kata import Kata
+    from gptkata.grader.modes.practice.progress import Progress
 
 
 def complete_step(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
@@ -62,3 +63,8 @@ def print_json(value: object) -> None:
 
 def warn(message: str) -> None:
     click.echo(message, err=True)
+
+
+def note_if_unrecorded(progress: "Progress") -> None:
+    if not progress.history.is_kept:
+        warn("No progress is kept in this folder. If it is yours, `gptkata init` starts that and overwrites nothing.")

@@ -4,6 +4,7 @@ import os
 
 import click
 
+from gptkata.grader.commands._options import note_if_unrecorded
 from gptkata.grader.modes.practice import workspace
 from gptkata.grader.modes.practice.progress import Progress
 from gptkata.grader.reports.progress import render_list
@@ -20,7 +21,8 @@ def welcome() -> None:
         return
     progress = Progress(folder)
     kata = progress.current()
-    click.echo(f"Workspace: {as_text(str(folder))}\n\n{render_list(progress.standings(), kata and kata.id)}\n")
+    click.echo(f"Workspace: {as_text(str(folder))}\n\n{render_list(progress.standings(), kata.id if kata else None)}\n")
+    note_if_unrecorded(progress)
     if kata is None:
         click.echo("You have written a GPT.\nnext: gptkata report    (the mistakes to watch for)")
         return

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from gptkata.grader.commands._options import dir_option, json_option, print_json
+from gptkata.grader.commands._options import dir_option, json_option, note_if_unrecorded, print_json
 
 
 @click.command("list")
@@ -20,3 +20,4 @@ def command(folder: Path | None, as_json: bool) -> None:
         print_json({"exercises": [vars(each) for each in standings], "current": current and current.id})
     else:
         click.echo(render_list(standings, current.id if current else None))
+        note_if_unrecorded(progress)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from gptkata.grader.commands._options import dir_option, json_option, print_json
+from gptkata.grader.commands._options import dir_option, json_option, note_if_unrecorded, print_json
 
 
 @click.command("report")
@@ -22,5 +22,4 @@ def command(folder: Path | None, as_json: bool) -> None:
     click.echo(f"{render_list(standings, None)}\n\n{render_mistakes(mistakes)}")
     if seen := [each.id for each in standings if each.saw_solution]:
         click.echo(f"\nYou read the solution before passing {', '.join(seen)}. `gptkata reset` lets you try again.")
-    if not progress.history.is_kept:
-        click.echo("\nNo progress is kept in this folder. If it is yours, `gptkata init` here starts that.")
+    note_if_unrecorded(progress)

@@ -38,7 +38,7 @@ class Request:
     def from_dict(cls, data: dict[str, Any]) -> "Request":
         files = {name: text.encode("latin-1") for name, text in data["submission"]["files"].items()}
         submission = Submission(files, data["submission"]["problems"])
-        return cls(**data | {"submission": submission, "limits": Limits(**data["limits"])})
+        return cls(data["steps"], submission, data["seed"], Limits(**data["limits"]), data["replay"])
 
 
 def as_line(message: dict[str, Any]) -> bytes:

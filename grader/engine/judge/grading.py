@@ -86,7 +86,7 @@ class _Grading:
             return not_loaded(kata, obstacle, [])
         job, uses, needed = self._assemble(kata)
         if obstacle := next(filter(None, map(self.submission.obstacle, needed)), None):
-            return not_loaded(kata, obstacle, [])
+            return not_loaded(kata, f"{kata.file} can't be loaded. {obstacle}", [])
         with self.slots:
             if self.cancelled.is_set():
                 raise Cancelled

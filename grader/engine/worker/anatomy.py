@@ -68,7 +68,7 @@ class Anatomy:
         kinds = {(1, 3): "qkv", (1, 1): "out", (1, 4): "up", (4, 1): "down"}
         for stage in self.layers.stages:
             inputs, outputs = stage.shape
-            self._assign(kinds.get((inputs / width, outputs / width), "linear"), stage.layers)  # type: ignore[arg-type]
+            self._assign(kinds.get((inputs / width, outputs / width), "linear"), stage.layers)
         for norm in self.layers.norms:
             self._assign("norm", [norm])
 

@@ -56,5 +56,5 @@ def _replace_operator(name: str) -> None:
     library = torch._C._dispatch_library("IMPL", "aten", "")
     with warnings.catch_warnings(action="ignore"):
         for key in ("CPU", "AutogradCPU"):
-            library.impl(name.removeprefix("aten::"), key, _refusal(name))  # type: ignore[call-arg, arg-type]
+            library.impl(name.removeprefix("aten::"), key, _refusal(name))
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(library))

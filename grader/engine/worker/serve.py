@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+import torch
+
 from gptkata.grader.engine.worker import confine, forbid, modules, wire  # noqa: F401 (probes can't be imported later)
 from gptkata.grader.engine.worker.answer import Answer, write_files
 from gptkata.grader.engine.worker.warm_up import warm_up
@@ -24,7 +26,7 @@ class WaitsForInput(BaseException):
 
 
 class _NoKeyboard(io.StringIO):
-    def readline(self, size: int | None = -1, /) -> NoReturn:  # type: ignore[override]
+    def readline(self, size: int | None = -1, /) -> NoReturn:
         raise WaitsForInput
 
     read = readline
@@ -78,7 +80,7 @@ def _take_over_streams() -> _CappedLog:
     os.dup2(2, 1)
     log = _CappedLog()
     sys.stdin = _NoKeyboard()
-    sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+    sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)
     sys.breakpointhook = lambda *args, **kwargs: None  # `check --debug` is where they stop
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
@@ -95,6 +97,7 @@ def serve(scratch: Path, prepare: bool) -> NoReturn:
     os.environ.clear()
     os.environ.update(kept, HOME=str(scratch), TMPDIR=str(scratch), USER="learner", CUDA_VISIBLE_DEVICES="")
     os.environ.update(TORCHDYNAMO_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    torch.set_num_threads = lambda nthreads: None  # each thread would use up memory and CPU time, to no gain
     tempfile.tempdir = str(scratch)
     for hidden in ("gptkata.solutions", "gptkata.grader.katas", "gptkata.grader.engine.judge"):
         sys.modules[hidden] = None  # type: ignore[assignment]

@@ -20,6 +20,8 @@ def classic(trial: Trial) -> None:
     if trial.failure:  # one number could come from many slips, so gather more before naming one
         _other_sizes(trial)
         _compare(trial, *_random_sizes(trial), False)
+        if all(isinstance(record.got, int) and record.got == count for record in trial.records):
+            trial.failure.mistake = "count-hard-coded"
 
 
 def _other_sizes(trial: Trial) -> None:

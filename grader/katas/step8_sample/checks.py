@@ -133,7 +133,7 @@ def _sampling_mistake(trial: Trial, cases: list[Case], tallies: list[torch.Tenso
 def sampling(trial: Trial) -> None:
     """generate draws from the probabilities, with temperature and top_k"""
     ranks = trial.randn(VOCAB).argsort()
-    cases: list[Case] = [(1.5 * ranks, (3.0, 4)), (0.7 * ranks, ()), (0.2 * ranks, (0.4,)), (0.2 * ranks, (0.0,))]
+    cases: list[Case] = [(1.5 * ranks, (3.0, 4)), (1.2 * ranks, ()), (0.2 * ranks, (0.4,)), (0.2 * ranks, (0.0,))]
     tallies = [
         _draw(trial, logits.expand(VOCAB, -1), 50 if 0 in options else DRAWS, 1, 1, *options).flatten()
         for logits, options in cases
