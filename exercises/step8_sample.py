@@ -15,7 +15,8 @@ def next_token_probs(logits: torch.Tensor, temperature: float = 1.0, top_k: int 
     gaps between logits double. Temperature 0 is greedy: the largest logit gets
     probability 1. With `top_k`, only the k largest logits of each row keep any
     probability; a `top_k` above V keeps everything. Each row sums to one. Logits may
-    be anywhere from -1e3 to 1e3, and no two in a row are equal.
+    be anywhere from -1e3 to 1e3, before a temperature as low as 0.05, and no
+    two in a row are equal.
 
     >>> next_token_probs(torch.tensor([[0.0, 1.0, 2.0]]), top_k=2)
     tensor([[0.0000, 0.2689, 0.7311]])

@@ -110,4 +110,4 @@ def test_the_four_classic_checks_show_what_they_measured(grade):
     assert of("462,720") == ["462,720", "462,720"]
     assert 4.5 < float(of("first loss")[0].split(",")[0]) < 4.65
     assert float(of("overfit one batch")[0].split()[0]) < 0.1
-    assert of("mask invariance") == ["largest change 0"]
+    assert of("mask invariance") == ["moved by 0"]

@@ -58,3 +58,11 @@ def test_the_shell_completes_step_names():
     assert "_GPTKATA_COMPLETE" in gptkata("completion", "bash").stdout
     asked = {"_GPTKATA_COMPLETE": "bash_complete", "COMP_WORDS": "gptkata check at", "COMP_CWORD": "2"}
     assert gptkata(env=os.environ | asked).stdout == "plain,attention\n"
+
+
+def test_watch_keeps_the_first_failure_on_a_short_screen(workspace):
+    files = edited("step3", ("k.transpose(-2, -1)", "k.T"), ("        super().__init__()\n", ""))
+    screen = terminal(write_workspace(workspace, files), "watch", "3", NO_COLOR="1", LINES="18")
+    screen.expect("uit")
+    assert "last two axes" in screen.before and screen.before.count("\n") < 18
+    screen.close()

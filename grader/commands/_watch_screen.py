@@ -10,7 +10,7 @@ from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.practice import checking, teaching, workspace
 from gptkata.grader.modes.practice.progress import Progress
 from gptkata.grader.reports.progress import render_hint, render_lesson, render_list
-from gptkata.grader.reports.terminal import mark, render_step, style
+from gptkata.grader.reports.terminal import mark, render_step, render_to_fit, style
 
 _KEY_WORDS = ("hint", "show", "next", "list", "check", "quit")
 
@@ -55,11 +55,11 @@ class WatchScreen:
             following = next((other for other in self._from(kata) if other not in self.passed), None)
             if step.status != "pass" or following is None:
                 break
-            news.append(render_step(step, brief=True))
+            news.append(render_step(step).partition("\n")[0])
             self._show("\n".join(news))
             kata = following
         ending = ["\nEvery step passes. You have written a GPT."] * (step.status == "pass")
-        self.result = "\n".join([*news, render_step(step), *ending]) + "\n"
+        self.result = "\n".join([*news, render_to_fit(step, len(news) + 3), *ending]) + "\n"
         self._show(self.result)
 
     def after_save(self) -> None:

@@ -36,12 +36,11 @@ class ModuleUnderTest:
             inputs = [ids % self.sizes["context"] for ids in inputs]
         trial.compare(self.name, self.sizes, inputs, via=modules.shapes, about=self._about(*inputs))
 
-    def outputs(self, trial: Trial, *inputs: torch.Tensor, training: bool = False) -> torch.Tensor:
+    def outputs(self, trial: Trial, *inputs: torch.Tensor, training: bool = False) -> list[torch.Tensor]:
         arguments = (self.sizes, list(inputs), trial.seed(), training)
         about = self._about(inputs[0]) + (" in training mode" if training else "")
         options: dict[str, Any] = {"about": about, "tolerance": self.tolerance, "evidence": not training}
-        output: torch.Tensor = trial.run(self.name, *arguments, via=modules.outputs, **options)["output"]
-        return output
+        return list(trial.run(self.name, *arguments, via=modules.outputs, **options).values())
 
     def outputs_match(self, trial: Trial, x: torch.Tensor) -> None:
         arguments = (self.sizes, [x], trial.seed())
@@ -110,6 +109,8 @@ class ModuleUnderTest:
             return "no-output-projection"
         if (d, 3 * d) in want and have[:1] and have[0][0] == d // self.sizes["heads"] and len(want) == 2:
             return "one-projection-for-all-heads"
+        if "heads" in self.sizes and have[:1] == [(d, 3 * d // self.sizes["heads"])]:
+            return "head-repeated" if self.name == "CausalSelfAttention" else None
         if have == [(d, 2 * d) if layer == (d, 3 * d) else layer for layer in want]:
             return "projection-reused"
         if len(have) == len(want) and want[-1] == (4 * d, d):
@@ -131,7 +132,7 @@ class ModuleUnderTest:
         for training in (False, True):
             before, after = self.outputs(trial, x, self._changed(trial, x, (slice(None), -1)), training=training)
             moved = (after - before)[:, :-1].abs()
-            trial.measured = f"largest change {float(moved.max()):.2g}"
+            trial.measured = f"moved by {float(moved.max()):.2g}"
             if difference(after[:, :-1], before[:, :-1], TOLERANCE):
                 position = int(moved.amax((0, 2)).argmax())
                 mode = " in training mode" if training else ""

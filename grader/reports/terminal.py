@@ -51,7 +51,8 @@ def wrap(text: str, indent: int = 0) -> str:
 
 
 def _check_lines(check: CheckResult, explained: set[str]) -> list[str]:
-    measured = style(f" ({as_text(check.measured)})", dim=True) if check.measured else ""
+    gap = " " if len(check.name) + len(check.measured) + 7 < width() else "\n    "
+    measured = gap + style(f"({as_text(check.measured)})", dim=True) if check.measured else ""
     lines = [f"  {mark(check.status)} {check.name}{measured}"]
     if check.mistakes and explained.issuperset(check.mistakes):
         lines.append(wrap("Same cause as above.", 6))
@@ -86,6 +87,16 @@ def render_step(step: StepResult, brief: bool = False) -> str:
         waiting = "1 more check waits" if skipped == 1 else f"{skipped} more checks wait"
         lines.append(style(f"  - {waiting} for the above", dim=True))
     return "\n".join(lines + (_uses_line(step) if not brief or "kit" in step.uses.values() else []))
+
+
+def render_to_fit(step: StepResult, spare_lines: int) -> str:
+    """If the whole result would scroll its first failure off the screen, show that failure alone."""
+    whole = render_step(step)
+    failures = [check for check in step.checks if check.status not in ("pass", "skip")]
+    if whole.count("\n") + spare_lines < shutil.get_terminal_size().lines or not failures:
+        return whole
+    rest = style(f"  `gptkata check {step.id}` lists every check", dim=True)
+    return "\n".join([whole.partition("\n")[0], *_check_lines(failures[0], set()), rest])
 
 
 def render_run(run: RunResult) -> str:

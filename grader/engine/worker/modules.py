@@ -14,18 +14,22 @@ from gptkata.grader.engine.worker.probes import gradient_of, noise_like
 Build = Callable[..., nn.Module]
 
 
+def _numbered(results: list[torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {"output" if len(results) == 1 else f"output of call {n}": result for n, result in enumerate(results, 1)}
+
+
 def shapes(build: Build, sizes: Sizes, inputs: list[torch.Tensor]) -> dict[str, torch.Tensor]:
     """Zeros in the shape of the output for each input in turn, on one instance."""
     model = build(*sizes["args"])
     if not isinstance(model, nn.Module):
         raise BadAnswer(f"{type(model).__name__} is not a subclass of nn.Module.")
-    return {f"output for an input {tuple(x.shape)}": torch.zeros_like(forward(model, x)) for x in inputs}
+    return _numbered([torch.zeros_like(forward(model, x)) for x in inputs])
 
 
 def outputs(
     build: Build, sizes: Sizes, inputs: list[torch.Tensor], seed: int, training: bool = False
 ) -> dict[str, torch.Tensor]:
-    """The outputs for inputs of one shape, stacked, with weights drawn from `seed`."""
+    """The output for each input, with weights drawn from `seed`."""
     body = Anatomy(build, sizes)
     body.randomise(seed, body.wirings)
     body.model.train(training)
@@ -34,7 +38,7 @@ def outputs(
         for x in inputs:
             torch.default_generator.manual_seed(seed)  # the same dropout each time
             results.append(forward(body.model, x))
-    return {"output": torch.stack(results)}
+    return _numbered(results)
 
 
 def with_gradients(build: Build, sizes: Sizes, x: torch.Tensor, seed: int, blind: bool = False) -> dict[str, Any]:

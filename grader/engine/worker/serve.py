@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -82,6 +83,7 @@ def _take_over_streams() -> _CappedLog:
     sys.stdin = _NoKeyboard()
     sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)
     sys.breakpointhook = lambda *args, **kwargs: None  # `check --debug` is where they stop
+    warnings.simplefilter("ignore")  # they would crowd out the learner's own prints; --debug shows them
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGPROF, 2, all_threads=False, chain=True)

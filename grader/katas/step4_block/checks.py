@@ -52,7 +52,7 @@ def layers(trial: Trial) -> None:
 
 @check(layers)
 def mask_invariance(trial: Trial) -> None:
-    """mask invariance: changing a late token leaves earlier outputs alone"""
+    """mask invariance: a late token leaves earlier outputs alone"""
     BLOCK.ignores_the_future(trial)
 
 

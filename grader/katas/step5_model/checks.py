@@ -62,7 +62,7 @@ def layers(trial: Trial) -> None:
 
 @check(layers)
 def mask_invariance(trial: Trial) -> None:
-    """mask invariance: changing a late token leaves earlier logits alone"""
+    """mask invariance: a late token leaves earlier logits alone"""
     MAIN.ignores_the_future(trial)
 
 
@@ -76,10 +76,15 @@ def matches(trial: Trial) -> None:
 @check(layers)
 def tied(trial: Trial) -> None:
     """the head and the token table are one parameter"""
+    if mistake := _tying_mistake(trial):
+        raise Failure(f"{MAIN.built} does not have exactly one parameter of shape (11, 24).", mistake)
+
+
+def _tying_mistake(trial: Trial) -> str | None:
     found = trial.once(_tables)
-    if found["token tables"] != 1:
-        mistake = "tied-by-memory" if found["same memory"] else "tied-by-copy" if found["same values"] else "untied"
-        raise Failure(f"{MAIN.built} has {found['token tables']} parameters of shape (11, 24).", mistake)
+    if found["token tables"] == 1:
+        return None
+    return "tied-by-memory" if found["same memory"] else "tied-by-copy" if found["same values"] else "untied"
 
 
 @check(matches, tied)
@@ -106,7 +111,8 @@ def count(trial: Trial) -> None:
     wrong = [part for part in CLASSIC_PARTS | parts if parts[part] != CLASSIC_PARTS.get(part, 0)]
     if wrong:
         details = [f"{part} {parts[part]:,} (expected {CLASSIC_PARTS.get(part, 0):,})" for part in wrong]
-        raise Failure(f"It has {parts.total():,}. The parts that differ: {'; '.join(details)}.")
+        mistake = _tying_mistake(trial) if wrong == ["head"] else None
+        raise Failure(f"It has {parts.total():,}. The parts that differ: {'; '.join(details)}.", mistake)
 
 
 def _init_fault(trial: Trial) -> tuple[str, str | None] | None:

@@ -61,7 +61,7 @@ def step(trial: Trial) -> None:
 
 @check(step)
 def overfit(trial: Trial) -> None:
-    """overfit one batch: train_step drives a GPT's loss under 0.1"""
+    """overfit one batch: a GPT's loss falls under 0.1"""
     tokens = torch.randperm(94, generator=trial.generator)[:18].view(2, 9)
     batch = (tokens[:, :-1].contiguous(), tokens[:, 1:].contiguous())
     like = {"losses": [0.0], "weights": trial.reference("step5_model.GPT", OVERFIT_SIZES, via=probes.standard_weights)}
@@ -106,4 +106,4 @@ def evaluation_leaves_no_trace(trial: Trial) -> None:
             raise Failure(f"After {about}, gradients are still turned off.", "gradients-left-off")
         if not seen["mode restored"]:
             mistake = "left-in-eval-mode" if training else "forced-into-training-mode"
-            raise Failure(f"After {about}, the model is no longer in that mode.", mistake)
+            raise Failure(f"After {about}, the model or a layer in it is in the other mode.", mistake)

@@ -55,7 +55,7 @@ def top_k(trial: Trial) -> None:
 def large_logits(trial: Trial) -> None:
     """large logits don't overflow, and are left unchanged"""
     logits = _logits(trial, 2, 5) + torch.tensor([[990.0], [-990.0]])
-    for options in ((), (0.8, 3)):
+    for options in ((), (0.8, 3), (0.05, 2)):
         about = f"next_token_probs(logits near ±1e3{''.join(f', {option}' for option in options)})"
         trial.compare("next_token_probs", logits, *options, about=about, tolerance=2e-3)
     for given in ((0.5, 2), (1.0, 2), (0.0,)):

@@ -1,0 +1,24 @@
+# right: zero_after
+import torch
+import torch.nn.functional as F
+
+
+def next_token_loss(logits, targets):
+    return F.cross_entropy(logits.flatten(0, 1), targets.flatten())
+
+
+def train_step(model, optimizer, x, y):
+    loss = next_token_loss(model(x), y)
+    loss.backward()
+    optimizer.step()
+    optimizer.zero_grad()
+    return loss.item()
+
+
+@torch.no_grad()
+def evaluate(model, batches):
+    was = model.training
+    model.eval()
+    ls = [next_token_loss(model(x), y).item() for x, y in batches]
+    model.train(was)
+    return sum(ls) / len(ls)
