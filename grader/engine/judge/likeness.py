@@ -61,6 +61,8 @@ def difference(got: Any, expected: Any, tolerance: float, what: str = "the resul
     if isinstance(expected, torch.Tensor):
         return _tensor_difference(got, expected, tolerance, what)
     if isinstance(expected, float):
+        if tolerance == FORM_ONLY and abs(got) < math.inf:
+            return None  # without making tensors, since an answer may send a very long list of these
         as_float = float(max(-1e308, min(got, 1e308))) if isinstance(got, int) else got
         pair = torch.tensor([as_float, expected], dtype=torch.float64)
         return _tensor_difference(pair[0], pair[1], tolerance, what)
