@@ -16,7 +16,7 @@ from gptkata.grader.engine.worker import confine, wire
 from gptkata.grader.results import GraderFault
 
 SCRATCH_BYTES = 32 * 2**20
-SCRATCH_ENTRIES = 1000
+SCRATCH_ENTRIES = 500  # also keeps nesting within what os.walk can follow
 _START_SECONDS = 120
 _GRACE_SECONDS = 2  # the worker's own timer goes first, because it can say which line was running
 _WATCH_SECONDS = 0.05
