@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import sys
+import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from gptkata.grader.engine.kata import Kata, core_track, katas_by_module
 MAX_FILE_BYTES = 256 * 1024
 MAX_FILES = 100
 LIBRARIES = sys.stdlib_module_names | {"torch", "numpy"}
+_ONE_PARSE_AT_A_TIME = threading.Lock()  # in Python 3.11, threads in ast.parse share one depth counter
 
 
 def _is_main_guard(node: ast.AST) -> bool:
@@ -39,7 +41,7 @@ def _imported_names(tree: ast.AST, package: list[str]) -> Iterator[str]:
 def files_imported_by(name: str, source: bytes) -> list[str]:
     """Every relative path at which a module that `source` imports could lie."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _ONE_PARSE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []  # the worker reports it, with the line
