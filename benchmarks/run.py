@@ -138,7 +138,7 @@ def largest_process_megabytes() -> float:
 def main(runs: int, only: str) -> None:
     with tempfile.TemporaryDirectory(prefix="gk") as folder:
         os.environ.pop("CI", None)
-        os.environ["XDG_RUNTIME_DIR"] = folder
+        os.environ["XDG_RUNTIME_DIR"] = os.environ["GPTKATA_HOME"] = folder
         os.chdir(folder)
         workspace.create(Path())
         Path("test_plain.py").write_text(PLAIN_TEST)

@@ -32,6 +32,7 @@ def own_background_host():
     runtime = tempfile.mkdtemp(prefix="gk")  # short, because a socket's path must be
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_RUNTIME_DIR", runtime)
+        patch.setenv("GPTKATA_HOME", runtime)
         patch.delenv("CI", raising=False)
         patch.delenv("NO_COLOR", raising=False)
         yield

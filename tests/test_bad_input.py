@@ -83,7 +83,7 @@ def test_a_crash_shows_the_learners_lines_with_shapes_and_prints(grade):
     step = grade("step3", edited("step3", ("    return weights @ v", "    print('here')\n    return v @ weights")))
     failed = step.checks[0]
     assert "return v @ weights" in failed.message and "q (6, 7)" in failed.message
-    assert failed.prints == "here"
+    assert failed.prints == "here" and failed.crash.startswith("RuntimeError")
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ def _failed(name: str, status: Status, observation: str, mistakes: list[Mistake]
 
 def not_loaded(kata: Kata, why: str, mistakes: list[Mistake], prints: str = "", status: Status = "error") -> StepResult:
     checks = [_failed(f"{kata.file} loads", status, why, mistakes, prints)]
+    checks[0].crash = why if status == "error" else ""
     checks += [CheckResult(check.name, "skip") for check in checks_of(kata)]
     return StepResult(kata.id, kata.title, kata.file, status, checks)
 
@@ -54,6 +55,7 @@ def _run_check(check: Check, trial: Trial, explain: bool) -> CheckResult:
         mistakes = diagnose(trial, failed) if explain else []
         trial.named.update(mistake.id for mistake in mistakes)
         result = _failed(check.name, status, str(failed), mistakes, record.prints if record else "")
+        result.crash = str(failed) if failed.crash and status != "todo" else ""
         trial.failure = Failure(str(failed), record=record)
     result.measured, result.pictures = trial.measured, trial.pictures
     return result
