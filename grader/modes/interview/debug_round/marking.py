@@ -63,35 +63,34 @@ class _Marker:
 
     def _retry_on_own_helpers(self) -> None:
         """A fix may span a part and its helper: by giving the helper an argument, or doing its work in the caller."""
-        for part in parts():
-            if part not in self.faults or part not in self.changed or not self.now.defines(part):
+        works_on: dict[str, set[str]] = {}
+        for part in parts():  # helpers come before their callers
+            if part not in self.changed or self._has_only_its_own_bug(part) or not self.now.defines(part):
                 continue
             sound = (self._beneath(part) & self.changed) - self.faults.keys()
-            unsound = [helper for helper in sorted(self.helpers(part)) if helper in self.faults]
-            for own in filter(None, [sound, *(sound | {helper} for helper in unsound if self.now.defines(helper))]):
-                if not (again := self._run({part: own})):
-                    self._clear(part, own)
+            unsound = [name for name in sorted(self.helpers(part)) if name in self.faults and self.now.defines(name)]
+            for own in filter(None, [sound, *(sound | {helper} for helper in unsound)]):
+                again = self._run({part: own})
+                if not again or self._is_planted(part, again[part]):
+                    works_on[part] = own
+                if part in works_on or own == sound:
+                    self.faults = {name: fault for name, fault in self.faults.items() if name != part} | again
+                if part in works_on:
                     break
-                if own == sound:
-                    self.faults |= again
-
-    def _clear(self, part: str, helpers: set[str]) -> None:
-        """The part is right on these helpers, and so is each of them that nothing else relies on."""
-        del self.faults[part]
-        for helper in helpers:
-            if self._users(helper) == [part]:
+        for helper in set[str]().union(*works_on.values()):
+            if all(helper in works_on.get(user, ()) for user in parts() if helper in self.helpers(user)):
                 self.faults.pop(helper, None)
-
-    def _users(self, part: str) -> list[str]:
-        return [other for other in parts() if part in self.helpers(other)]
 
     def _absorbers(self, part: str) -> list[str]:
         """The callers that now do the work of a helper that was inlined or renamed. Empty while it is still in use."""
         heirs = [heir for caller in self.callers[part] for heir in self._absorbers(caller) or [caller]]
         return [] if any(part in self._beneath(heir) for heir in heirs) else heirs
 
+    def _is_planted(self, part: str, fault: Fault) -> bool:
+        return list(fault.mistakes) == [self.bug_in.get(part)]
+
     def _has_only_its_own_bug(self, part: str) -> bool:
-        return part not in self.faults or list(self.faults[part].mistakes) == [self.bug_in.get(part)]
+        return part not in self.faults or self._is_planted(part, self.faults[part])
 
     def is_fixed(self, part: str) -> bool:
         absorbers = self._absorbers(part)
