@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import complete_step, dir_option, json_option, print_json, warn, workspace_for
 
 if TYPE_CHECKING:
@@ -38,7 +39,13 @@ def command(
     from gptkata.grader.engine.kata import core_track, find_kata
     from gptkata.grader.modes.practice import checking
 
-    katas = list(dict.fromkeys(map(find_kata, steps))) or core_track()
+    track = core_track()
+    if interview := interview_folder(steps, folder):
+        from gptkata.grader.commands import _interview_practice
+
+        track = list(map(find_kata, _interview_practice.check(interview, steps, as_json, cold, bool(report or debug))))
+
+    katas = list(dict.fromkeys(map(find_kata, steps))) or track
     folder = workspace_for(steps, folder)
     if report and report.suffix.lower() in (".py", ".ipynb"):
         raise click.UsageError(f"--report would overwrite {report}. Give it a name such as report.html.")

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
 
 
@@ -13,6 +14,12 @@ def command(step: str | None, folder: Path | None, level: int | None) -> None:
     """Give the next of three hints, aimed at your last mistake."""
     from gptkata.grader.modes.practice.teaching import next_hint
     from gptkata.grader.reports.progress import render_hint
+
+    if interview := interview_folder((step,), folder):
+        from gptkata.grader.commands import _interview_practice
+
+        if _interview_practice.hint(interview, step, level):
+            return
 
     folder, kata = locate(step, folder)
     hint = next_hint(folder, kata, level)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
 
 
@@ -13,6 +14,12 @@ def command(step: str | None, folder: Path | None) -> None:
     import os
 
     from gptkata.grader.modes.practice import workspace
+
+    if interview := interview_folder((step,), folder):
+        from gptkata.grader.commands import _interview_practice
+
+        _interview_practice.reset(interview, step)
+        return
 
     folder, kata = locate(step, folder)
     backup = workspace.replace(folder, kata, kata.stub.read_bytes())

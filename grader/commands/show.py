@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
 
 
@@ -13,6 +14,12 @@ def command(step: str | None, folder: Path | None) -> None:
     from gptkata.grader.engine.kata import find_kata
     from gptkata.grader.modes.practice.teaching import lesson
     from gptkata.grader.reports.progress import render_lesson
+
+    if interview := interview_folder((step,), folder, search=not step):
+        from gptkata.grader.commands import _interview_practice
+
+        if _interview_practice.show(interview, step):
+            return
 
     kata = find_kata(step) if step else locate(step, folder)[1]
     click.echo(render_lesson(f"{kata.file}: {kata.about['summary']}", lesson(kata)))

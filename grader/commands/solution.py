@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
 
 
@@ -17,6 +18,11 @@ def command(step: str | None, folder: Path | None, yes: bool) -> None:
     from gptkata.grader.modes.practice.progress import Progress
     from gptkata.grader.modes.practice.teaching import diff_against_solution
     from gptkata.grader.reports.terminal import as_text
+
+    if interview := interview_folder((step,), folder):
+        from gptkata.grader.commands import _interview_practice
+
+        _interview_practice.refuse_solution(interview, step)
 
     folder, kata = locate(step, folder)
     progress = Progress(folder)

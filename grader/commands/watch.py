@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, step_argument, workspace_for
 
 
@@ -13,6 +14,12 @@ def command(step: str | None, folder: Path | None) -> None:
     from gptkata.grader.commands._watch_screen import WatchScreen
     from gptkata.grader.engine.kata import find_kata
     from gptkata.grader.modes.practice import watching
+
+    if interview := interview_folder((step,), folder):
+        from gptkata.grader.commands import _interview_practice
+
+        if _interview_practice.watch(interview):
+            return
 
     kata = find_kata(step) if step else None
     folder = workspace_for((step,) if step else (), folder)

@@ -1,0 +1,144 @@
+"""A whole interview at the terminal: the live clock while the candidate codes, the questions, then the debrief."""
+
+import os
+import select
+import sys
+import time
+from collections.abc import Callable
+
+import click
+
+from gptkata.grader.commands._interview_output import present_debrief, render_charged_hint, render_overview, shown
+from gptkata.grader.commands._options import warn
+from gptkata.grader.modes.interview import finishing, running, snapshots
+from gptkata.grader.modes.interview.record import Interview
+from gptkata.grader.modes.interview.rounds import HINT_COST, oral
+from gptkata.grader.modes.practice import watching
+from gptkata.grader.modes.practice.checking import Grade
+from gptkata.grader.reports.interview import render_clock, render_verdicts
+from gptkata.grader.reports.terminal import style, wrap
+from gptkata.grader.results import GraderFault, UsageProblem
+
+_TICK_SECONDS = 0.25
+_LEAVE = ("q", "\x03", "\x04", "")  # the last is the end of input
+
+
+def _next_key(seconds: float) -> str | None:
+    """None if no key came in time. No thread reads ahead, so the questions that follow get all their input."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        time.sleep(seconds)
+        return msvcrt.getwch().lower() if msvcrt.kbhit() else None
+    if not select.select([sys.stdin], [], [], seconds)[0]:
+        return None
+    return os.read(sys.stdin.fileno(), 1).decode(errors="replace").lower()
+
+
+class _CodingScreen:
+    """The clock is on the last line, which alone is redrawn as it ticks, so text above it can be selected."""
+
+    def __init__(self, interview: Interview, grade: Grade) -> None:
+        self.interview, self.grade = interview, grade
+        self.message = ""
+        self.if_confirmed: Callable[[], None] | None = None
+        self.drawn: object = None
+
+    def _draw(self, doing: str = "") -> None:
+        left = self.interview.seconds_left
+        page = render_overview(self.interview, with_task=True) + f"\n\n{self.message}".rstrip()
+        if page != self.drawn:
+            click.clear()
+            click.echo(f"{page}\n")
+            self.drawn = page
+        keys = " ".join(f"[{style(word[0], bold=True)}]{word[1:]}" for word in ("check", "hint", "submit", "quit"))
+        if sys.stdout.isatty():
+            click.echo(f"\r{render_clock(left)}   {doing or keys}\x1b[K", nl=False)
+
+    def _check(self) -> None:
+        self._draw("checking...")
+        self.message = render_verdicts(running.check(self.interview, grade=self.grade))
+
+    def _hint(self) -> None:
+        self._draw("checking...")
+        self.message = render_charged_hint(*running.hint(self.interview, grade=self.grade))
+
+    def _submit(self) -> None:
+        self._draw("marking...")
+        finishing.submit(self.interview, self.grade, warn)
+
+    def _press(self, key: str) -> None:
+        action, self.if_confirmed = self.if_confirmed, None
+        if key == "h":
+            self.message, self.if_confirmed = f"A new hint costs {HINT_COST} points. Take one? [y/n]", self._hint
+        elif key == "s":
+            self.message, self.if_confirmed = "Submit your code? Save your files first. [y/n]", self._submit
+        elif key == "c":
+            self._check()
+        elif action:
+            self.message = ""
+            if key == "y":
+                action()
+
+    def run(self) -> None:
+        """Until the code is submitted, here or from another terminal, or the candidate leaves."""
+        while self.interview.is_open:
+            snapshots.take(self.interview)
+            self._draw()
+            key = _next_key(_TICK_SECONDS)
+            if key in _LEAVE:
+                return
+            try:
+                if key and not key.isspace():
+                    self._press(key)
+            except UsageProblem as problem:
+                self.message = wrap(str(problem))
+            except GraderFault as fault:
+                self.message = wrap(f"The grader itself failed, which costs you nothing. Try again.\n{fault}")
+
+
+def _ask_questions(interview: Interview) -> bool:
+    """Returns whether all were asked."""
+    from gptkata.grader.commands._asking import ask
+
+    for number, question in oral.unanswered(interview):
+        click.echo(f"\n{render_clock(interview.seconds_left)}" if interview.plan.round == "oral" else "")
+        reply = ask(question, number, len(interview.plan.questions))
+        if reply is None:
+            return False
+        oral.add_reply(interview, number, reply)
+    return True
+
+
+def _play(interview: Interview) -> None:
+    if interview.plan.round == "oral":
+        snapshots.take(interview)
+        click.echo(style(f"{interview.plan.title}, seed {interview.plan.seed}", bold=True))
+        if _ask_questions(interview):
+            finishing.submit(interview, warn=warn)
+        return
+    if interview.is_open:
+        with watching.warm_grader() as grade, watching._single_keys():
+            _CodingScreen(interview, grade).run()
+    if finishing.follow_ups_wait(interview):
+        click.echo("\n\nYour code is in. Now a few follow-up questions, off the clock.")
+        if _ask_questions(interview):
+            finishing.close_follow_ups(interview)
+
+
+def conduct(interview: Interview) -> None:
+    """Go on from wherever the interview has got to."""
+    try:
+        _play(interview)
+    except (KeyboardInterrupt, click.Abort):
+        pass
+    click.echo("\n")
+    where = f"--dir {shown(interview.folder)}"
+    if interview.is_open:
+        click.echo(f"Your work is kept, and the clock goes on. {render_clock(interview.seconds_left)}.")
+        click.echo(f"  go on:  gptkata interview {where}\n  finish: gptkata interview submit {where}")
+    elif finishing.follow_ups_wait(interview):
+        click.echo("Your code is marked, and your answers so far are kept.")
+        click.echo(f"  go on:     gptkata interview {where}\n  skip them: gptkata interview debrief {where}")
+    else:
+        present_debrief(interview)

@@ -1,0 +1,3 @@
+"""Timed mock interviews."""
+
+RECORD = ".gptkata/interview.sqlite"  # inside an interview's folder, and what marks it as one

@@ -1,0 +1,26 @@
+"""Where the time went, worked out from saves and checks."""
+
+from gptkata.grader.modes.interview.record import Interview
+from gptkata.grader.modes.interview.rounds import rules_of
+from gptkata.grader.results.interview import Stage
+
+
+def stages(interview: Interview, end: float) -> list[Stage]:
+    """The time up to a save counts for the file that was saved. A round of one part has all the time."""
+    budgets = rules_of(interview.plan).budgets(interview.plan)
+    checks = interview.events("check", end)
+    by_file, planned = {}, 0.0
+    for part, file, share in budgets:
+        statuses = [(each.time - interview.started, each.details["statuses"].get(part, "todo")) for each in checks]
+        marks = [[when, status == "pass"] for when, status in statuses if status != "todo"]
+        by_file[file] = Stage(part, planned, share * interview.plan.minutes * 60, [], marks)
+        planned += by_file[file].budget
+
+    reached = 0.0
+    for when, file in interview.saves(end) if len(budgets) > 1 else [(end, budgets[0][1])]:
+        if file in by_file:
+            spans = by_file[file].spans
+            start = spans.pop()[0] if spans and spans[-1][1] == reached else reached
+            reached = when - interview.started
+            spans.append([start, reached])
+    return list(by_file.values())

@@ -1,0 +1,228 @@
+import json
+import os
+import re
+
+import pytest
+from click.testing import CliRunner
+from support import SOLUTIONS
+
+from gptkata.cli import main
+from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
+from gptkata.grader.engine.kata import all_katas, find_kata
+from gptkata.grader.modes.interview import RECORD, finishing, places, running, snapshots, stubs
+from gptkata.grader.modes.interview.plan import PRESETS, make_plan
+from gptkata.grader.modes.interview.record import Interview
+from gptkata.grader.modes.interview.rounds import oral
+from gptkata.grader.modes.practice.history import History
+from gptkata.grader.reports import interview as terminal
+from gptkata.grader.reports import interview_html
+from gptkata.grader.results import GraderFault, UsageProblem
+
+MASK, ATTENTION = "step2_mask.py", "step3_attention.py"
+MISTAKE = mistakes_of(find_kata("step3"))["scale-by-width"]
+WRONG_ATTENTION = apply_edits(SOLUTIONS[ATTENTION], MISTAKE.edits)
+
+
+class Clock:
+    def __init__(self):
+        self.now = 2_000_000_000.0
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, seconds):
+        self.now += seconds
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    monkeypatch.setenv("GPTKATA_HOME", str(tmp_path / "register"))
+    monkeypatch.setattr(snapshots, "start_in_background", lambda interview: None)
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def screen(tmp_path, clock):
+    """A 20-minute attention screen that has just begun."""
+    return running.start(make_plan(preset="attention", seed=1), tmp_path / "an interview", clock)
+
+
+def save(interview, name, text, after=1):
+    interview.clock.advance(after)
+    (interview.folder / name).write_text(text, encoding="utf-8")
+    os.utime(interview.folder / name, (interview.clock(), interview.clock()))
+
+
+def run(*args, **options):
+    return CliRunner().invoke(main, list(map(str, args)), **options)
+
+
+def run_json(*args):
+    result = run(*args, "--json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_presets_add_up_and_stubs_are_bare():
+    assert [make_plan(preset=name).minutes for name in PRESETS] == [20, 45, 60]
+    assert make_plan(steps=("attention,2",)).steps == ["step2", "step3"]
+    for kata in all_katas():
+        for text in (stubs.bare(kata), stubs.specification(kata)):
+            compile(text, kata.file, "exec")
+            assert ">>>" not in text
+            assert ("Not allowed" in text) == ("Not allowed" in kata.stub.read_text(encoding="utf-8"))
+    assert "square root" not in stubs.bare(find_kata("step3"))
+
+
+@pytest.mark.parametrize("options", [{"preset": "track"}, {"round": "debug"}, {"round": "oral"}])
+def test_untouched_scores_zero(options, clock, host):
+    debrief = finishing.submit(running.start(make_plan(**options, seed=3), None, clock), host.grade)
+    assert (debrief.score, debrief.max_score, len(debrief.practise)) == (0, 100, 3)
+    for finding in debrief.findings:
+        assert terminal.place_of(finding) in interview_html.render_debrief(debrief)
+    assert len(debrief.findings) == (4 if debrief.round == "debug" else 0)
+
+
+def test_a_check_keeps_its_diagnosis_for_the_debrief_and_for_review(workspace, clock, host):
+    before = {path: path.read_bytes() for path in workspace.glob("*.py")}
+    interview = running.start(make_plan(preset="attention", seed=1), workspace, clock)
+    save(interview, MASK, SOLUTIONS[MASK], after=120)
+    save(interview, ATTENTION, WRONG_ATTENTION, after=300)
+    verdicts = running.check(interview, grade=host.grade)
+    assert [(each.status, each.crashes) for each in verdicts] == [("pass", []), ("fail", [])]
+    hint, charged = running.hint(interview, grade=host.grade)
+    assert (hint.texts, charged) == ([MISTAKE.hint], 1)
+    assert running.hint(interview, level=1, grade=host.grade)[1] == 0
+    save(interview, ATTENTION, SOLUTIONS[ATTENTION], after=60)
+
+    debrief = finishing.submit(interview, host.grade)
+    assert (debrief.score, debrief.overtime_score) == (97, None)
+    assert [(each.diagnosis, each.fixed) for each in debrief.findings if each.id] == [(MISTAKE.why, True)]
+    assert [(stage.spent, stage.budget) for stage in debrief.timeline] == [(120, 300), (360, 900)]
+    assert History(workspace).events("interview-mistakes")[0].details == {"mistakes": {MISTAKE.id: MISTAKE.title}}
+    assert before == {path: path.read_bytes() for path in workspace.glob("*.py")}
+
+
+def test_own_crashes_are_shown_and_stay_text(screen, host):
+    crashing = SOLUTIONS[MASK] + "\ndef causal_mask(size):\n    raise ValueError('<b>\\x1b[2J')\n"
+    save(screen, MASK, crashing)
+    save(screen, ATTENTION, "def attention(:\n")
+    mask, attention = running.check(screen, grade=host.grade)
+    assert "ValueError: <b>" in mask.crashes[0] and "SyntaxError" in attention.crashes[0]
+    debrief = finishing.submit(screen, host.grade)
+    assert "\x1b[2J" not in terminal.render_debrief(debrief)
+    assert "ValueError: &lt;b&gt;" in interview_html.render_debrief(debrief)
+
+
+def test_with_no_process_running_modification_times_decide(screen, host):
+    save(screen, MASK, SOLUTIONS[MASK], after=1199)
+    save(screen, ATTENTION, SOLUTIONS[ATTENTION], after=2)
+    debrief = finishing.submit(Interview(screen.folder, screen.clock), host.grade)
+    assert (debrief.score, debrief.overtime_score) == (25, 100)
+    assert [note.split()[0] for note in debrief.notes] == [ATTENTION]
+
+
+def test_the_snapshotter_settles_the_score_at_the_deadline(screen, clock, host):
+    save(screen, MASK, SOLUTIONS[MASK], after=1198)
+    snapshots.keep_taking(screen, sleep=clock.advance)
+    assert -1 < screen.seconds_left < 0
+    save(screen, MASK, "broken in overtime(")
+    save(screen, ATTENTION, SOLUTIONS[ATTENTION])
+    os.utime(screen.folder / ATTENTION, (screen.started, screen.started))  # as copying in an old file does
+    assert running.hint(screen, grade=host.grade)[1] == 0
+    debrief = finishing.submit(screen, host.grade)
+    assert (debrief.score, debrief.overtime_score, debrief.notes) == (25, 72, [])
+
+
+def test_slow_grading_is_not_lateness_and_a_fault_leaves_it_open(screen, clock, host):
+    def faulty(request):
+        clock.advance(60)
+        raise GraderFault("out of order")
+
+    save(screen, MASK, SOLUTIONS[MASK], after=1199)
+    with pytest.raises(GraderFault):
+        finishing.submit(screen, faulty)
+    debrief = finishing.submit(places.require_open(screen.folder, clock), host.grade)
+    assert (debrief.score, debrief.overtime_score) == (25, None)
+
+
+def test_a_deleted_file_is_not_lost(screen, host):
+    save(screen, MASK, SOLUTIONS[MASK])
+    snapshots.take(screen)
+    (screen.folder / MASK).unlink()
+    debrief = finishing.submit(screen, host.grade)
+    assert debrief.score == 25 and "is missing" in debrief.notes[0]
+    running.reset(screen, None)
+    assert (screen.folder / MASK).read_text(encoding="utf-8") == SOLUTIONS[MASK]
+
+
+def test_the_next_interview_gets_a_fresh_folder_and_is_compared(screen, clock, host):
+    with pytest.raises(UsageProblem, match="already running"):
+        running.start(screen.plan, screen.folder, clock)
+    finishing.submit(screen, host.grade)
+    clock.advance(100)
+    second = running.start(screen.plan, screen.folder, clock)
+    assert places.require_open(screen.folder, clock).folder == second.folder != screen.folder
+    save(second, MASK, SOLUTIONS[MASK])
+    assert terminal.comparison(finishing.submit(second, host.grade))[0].startswith("Up 25 points")
+
+
+def test_an_oral_round_is_answered_in_its_file(clock, host):
+    interview = running.start(make_plan("oral", seed=5), None, clock)
+    questions = oral.questions(interview.plan)
+    text = (interview.folder / oral.FILE).read_text(encoding="utf-8")
+    typed = [question.answer or "my own words" for question in questions]
+    save(interview, oral.FILE, re.sub(r"(?m)^Answer (\d+): ", lambda line: line[0] + typed[int(line[1]) - 1], text))
+    debrief = finishing.submit(interview, host.grade)
+    unmarked = next(answer for answer in debrief.answers if answer.self_marked)
+    assert (debrief.score, unmarked.score) == (100, None)
+    debrief = finishing.self_mark(interview, unmarked.number, len(unmarked.key_points))
+    assert (debrief.score, debrief.answers[unmarked.number - 1].score) == (100, 1)
+
+
+def test_commands_find_the_interview_and_guard_it(tmp_path, monkeypatch):
+    started = run_json("interview", "start", "--round", "debug", "--minutes", 9.5, "--seed", 2, "--dir", tmp_path / "d")
+    assert (started["folder"], started["files"], started["seed"]) == (str(tmp_path / "d"), ["gpt.py"], 2)
+    assert started["deadline"] - started["started"] == pytest.approx(570)
+    assert run_json("interview", "status")["folder"] == started["folder"]
+    assert run("interview", "start").exit_code == 2
+    monkeypatch.chdir(tmp_path / "d")
+    assert "wait for the end" in run("solution", "step3", "--yes").output
+    assert "4 bugs" in run("show").output
+    assert "gpt.py  fail" in run("check", "gpt.py").output
+    assert "cost 3 points" in run("hint").output
+    monkeypatch.chdir(tmp_path)
+    submitted = run_json("interview", "submit", "--dir", "d")
+    assert (submitted["score"], submitted["max_score"]) == (0, 100)
+    assert submitted["findings"][0]["title"] in " ".join(
+        run("interview", "sheet", "--bugs", 4, "--seed", 2).output.split()
+    )
+    again = run("interview", "submit", "--dir", "d")
+    assert again.exit_code == 2 and "No interview is running" in again.output
+
+
+def test_the_end_of_input_keeps_the_answers_so_far():
+    assert "Your work is kept" in run("interview", "--round", "oral", "--seed", 5, input="skip\n").output
+    assert len(oral.unanswered(places.require_open(None))) == 7
+    assert "Practise next" in run("interview", input="skip\n" * 7).output
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--minutes 0", "--minutes -3", "--minutes nan", "--bugs 0", "--steps step99", "--round oral --preset model"],
+)
+def test_bad_options_make_nothing(options):
+    assert run("interview", "start", *options.split()).exit_code == 2
+    assert os.listdir() == []
+
+
+def test_a_damaged_record_gets_a_message(screen):
+    (screen.folder / RECORD).write_bytes(b"not a database" * 100)
+    result = run("interview", "submit", "--dir", screen.folder)
+    assert result.exit_code == 2 and "Your files are safe" in result.output
