@@ -212,6 +212,12 @@ def test_a_bug_may_be_put_right_in_its_only_caller(marked):
     assert marked(round, ("attention(q, k, v, mask)", "attention(q / hs**0.5, k, v, mask)")) == Marking(ids(round), [])
 
 
+def test_main_is_not_run_even_without_its_guard(marked):
+    round = make(4)
+    edits = [('if __name__ == "__main__":\n    main()', "main()"), ("torch.set_num_threads(1)", "1 / 0")]
+    assert marked(round, *edits, source=RIGHT) == Marking(ids(round), [])
+
+
 def test_breaking_a_healthy_part_is_reported_beside_the_fix(marked):
     round = plant(["no-zero-grad"])
     marking = marked(round, ("F.gelu", "F.relu"), without("evaluate", round), source=RIGHT)
@@ -239,9 +245,10 @@ def test_a_crash_shows_the_candidates_line_and_no_diagnosis(marked):
         (RIGHT.encode("utf-16"), "UTF-16"),
         (b"#" * 300_000, "larger than the limit"),
         (make(2).source.encode() + b"import no_such_library\n", "no_such_library"),
+        (make(2).source.encode() + b"from _right_parts import *\n", "_right_parts"),
         (RIGHT.encode() + b"1 / 0\n", "ZeroDivisionError"),
     ],
-    ids=["missing", "syntax", "null", "utf-16", "huge", "import", "crash"],
+    ids=["missing", "syntax", "null", "utf-16", "huge", "import", "borrowed", "crash"],
 )
 def test_a_file_that_cannot_run_scores_nothing_and_says_why(source, words, host):
     round = make(2)

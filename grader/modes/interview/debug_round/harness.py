@@ -21,6 +21,7 @@ import sys
 import {right}
 from {right} import {checked}
 
+sys.modules[{right!r}] = None  # the candidate's file must not import them
 for _part, _lent in {lent!r}.items():
     sys.modules.pop({module!r}, None)
     import {module} as _copy
@@ -48,6 +49,11 @@ def _step_file(kata: Kata, plan: Plan) -> bytes:
     lent = {part: sorted(parts().keys() - {part} - own) for part, own in plan.items() if parts()[part] == kata}
     module = FILE.removesuffix(".py")
     return _STEP_FILE.format(right=_RIGHT, checked=", ".join(solved(kata)), lent=lent, module=module).encode()
+
+
+def _without_training(source: bytes) -> bytes:
+    """A bare call of `main` would train once for each part that is judged."""
+    return re.sub(rb"(?m)^main\(\)", b"None", source)
 
 
 def _right_file() -> bytes:
@@ -83,7 +89,9 @@ def faults_of(plan: Plan, source: bytes, grade: Grade, seed: int) -> dict[str, F
     """The parts of the plan that fail. It takes one request, unless a step has more to judge after a failure."""
     pending, faults = dict(plan), dict[str, Fault]()
     while katas := _katas(pending):
-        files = {FILE: source, f"{_RIGHT}.py": _right_file()} | {kata.file: _step_file(kata, pending) for kata in katas}
+        files = {FILE: _without_training(source), f"{_RIGHT}.py": _right_file()} | {
+            kata.file: _step_file(kata, pending) for kata in katas
+        }
         run = grade(Request([kata.id for kata in katas], Submission(files), seed))
         for kata, step in zip(katas, run.steps, strict=True):
             judged = [part for part in pending if parts()[part] == kata]

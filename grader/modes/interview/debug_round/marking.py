@@ -111,7 +111,9 @@ class _Marker:
     def _breakage(self, part: str, fault: Fault) -> str:
         if not self.now.defines(part):
             return f"`{part}` was right, and is gone."
-        return f"`{part}` was right, and now fails: {'; '.join(fault.mistakes.values()) or f'“{fault.check}”'}."
+        if fault.mistakes:
+            return f"`{part}` was right, and now has a mistake: {'; '.join(fault.mistakes.values())}."
+        return f"`{part}` was right, and now fails the check “{fault.check}”."
 
 
 def mark(round: Round, source: bytes | None, grade: Grade, seed: int) -> Marking:
