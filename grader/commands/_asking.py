@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -22,6 +23,9 @@ _HOW_TO_ANSWER = {
 
 def read_line(prompt: str) -> str | None:
     """None at the end of input."""
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  # importing it makes the arrow keys work in input()
     try:
         line = input(prompt)
     except EOFError:

@@ -14,7 +14,7 @@ _FILLER = re.compile(
 )
 _UNITS = re.compile(
     r"(?:\s*(?<![a-z])(?:param(?:eter)?s?|weights|nats?|scores|tokens?|ids|numbers|values|entries|pairs|windows|signals"
-    r"|predictions|positions|channels|steps|passes|times|x|fold|more|as (?:many|much)|saved|per (?:head|sequence)"
+    r"|predictions|positions|channels|steps|passes|times|x|more|as (?:many|much)|saved|per (?:head|sequence)"
     r"|(?:in )?total))+$"
 )
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
@@ -47,7 +47,7 @@ def _scaled(match: re.Match[str]) -> str:
 
 def number_readings(text: str) -> list[str]:
     """What tidy `text` may mean. `4,543` has two readings, a thousand times apart, as the comma varies by country."""
-    text = _UNITS.sub("", _FILLER.sub("", text).strip()).strip()
+    text = _UNITS.sub("", _FILLER.sub("", text).strip()).removesuffix("fold").strip(" ").removesuffix("-")
     text = re.sub(r"\s*per ?cent", "%", text)
     text = re.sub(rf"\b({'|'.join(_SMALL_NUMBERS)})\b", lambda match: str(_SMALL_NUMBERS.index(match[0])), text)
     text = re.sub(r"(?<![a-z])(?:x|times)(?![a-z])", "*", text).removeprefix("*").strip()

@@ -1,0 +1,1 @@
+"""Missed questions and past mistakes, brought back on a spaced schedule."""
