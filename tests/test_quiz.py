@@ -13,7 +13,7 @@ from gptkata.grader.commands import quiz
 from gptkata.grader.modes.interview.oral import Question, bank, draw, is_right
 from gptkata.grader.modes.review import schedule
 
-SIZES = {"B": 2, "T": 50, "d": 96, "h": 4, "hs": 24, "V": 50257}
+SIZES = {"B": 2, "T": 50, "d": 96, "h": 4, "hs": 24, "L": 2, "V": 50257}
 SHARE = 50257 * 768 / 124439808
 
 
@@ -43,8 +43,8 @@ TYPED = [
     ),
     (
         number(math.log(94)),
-        "ln(94)|ln 94|ln94|log(94)|-ln(1/94)|math.log(94)|4.5|4.54|4,54|4.543 nats|ln V = 4.54",
-        "ln(95)|ln(93)|log2(94)|log10(94)|4.6|4.50|5|4|94|-4.54|ln(94) = 6.55",
+        "ln(94)|ln 94|ln94|log(94)|-ln(1/94)|math.log(94)|4.5|4.54|4,54|4.543 nats|ln V = 4.54|4.54 (ln 94)",
+        "ln(95)|ln(93)|log2(94)|log10(94)|4.6|4.50|5|4|94|-4.54|ln(94) = 6.55|ln(94) ~ 5|6.55 (ln 94)",
         "ln V|4.54 bits|4.5-ish",
     ),
     (
@@ -58,10 +58,10 @@ TYPED = [
     (number(4, exact=True), "4|four|4x|x4|4×|4 times|4-fold|fourfold|sqrt(16)|√16", "2|two|4.1|16|4%", "forty"),
     (
         shape(2, 50, 96),
-        "(B, T, d)|b,t,d|[B, T, C]|B x T x d|BxTxd|B×T×d|B T d|B*T*d|(2, 50, 96)|torch.Size([2, 50, 96])"
+        "(B, T, d)|b,t,d|[B, T, C]|(B, T, E)|B x T x d|BxTxd|B×T×d|B T d|B*T*d|(2, 50, 96)|torch.Size([2, 50, 96])"
         "|(batch size, seq_len, d_model)|2x50x96|(B, T, h*hs)|(B, 50, d,)|shape = (B, T, d)|batch x context x width",
         "(T, B, d)|(B, T)|(B, T, V)|(B, T, 4d)|(B*T, d)|(B, T, d, 1)|(2, 50, 97)|9600",
-        "|()|(B, T, what)|(B, T, d",
+        "|()|(B, T, what)|(B, L, d)|(B, T, d",
     ),
     (shape(2, 4, 50, 24), "(B, h, T, d/h)|(B, H, T, d // h)|B, nh, T, hs|2 4 50 24", "(B, T, h, hs)|(B, h, T, d)", ""),
     (shape(2, 50, 384), "(B, T, 4d)|(B, T, 4 * d)|B x T x 4d|(2,50,384)|(B, T, 4 x d)", "(B, T, 4, d)", ""),
@@ -113,7 +113,8 @@ def test_every_question_accepts_its_own_answer_and_survives_storage(seed):
         if question.kind == "open":
             assert 2 <= len(question.points) <= 9 and is_right(question, question.answer) is None
         else:
-            assert all(is_right(question, form) for form in question.answer.split(" = ")[: 1 + len(question.sizes)])
+            forms = question.answer.split(" = ") if question.kind == "shape" else [question.answer]
+            assert all(is_right(question, form) for form in forms)
         if question.kind == "choice":
             assert [is_right(question, letter) for letter in "abcd"].count(True) == 1
             assert [is_right(question, choice) for choice in question.choices].count(True) == 1

@@ -141,7 +141,7 @@ def test_the_prompt_copes_with_a_deleted_or_broken_file_and_names_the_bug_last(
     _reviewing.run(workspace, schedule.items(workspace), clock, host.grade)
     before, after = " ".join(capsys.readouterr().out.split()).split("Fixed.")
     assert "written afresh" in before and "Not yet" in before and "SyntaxError" in before
-    assert drill.mistake.title in after and drill.mistake.why not in before and drill.mistake.id not in before
+    assert drill.mistake.why in after and drill.mistake.why not in before and drill.mistake.id not in before
 
 
 def test_giving_up_shows_the_fix_and_brings_the_drill_back_tomorrow(workspace, clock):

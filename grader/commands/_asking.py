@@ -15,7 +15,7 @@ from gptkata.grader.results import UsageProblem
 
 _GIVING_UP = {"skip", "pass", "?", "idk", "no idea", "don't know", "i don't know"}
 _HOW_TO_ANSWER = {
-    "number": "Type one number, such as 12,345, 1.2M, 3.4e5 or 56%, or a sum of exact ones, such as ln(7).",
+    "number": "Type one number, such as 12,345, 1.2M, 3.4e5 or 56%, or exact arithmetic, such as ln(7).",
     "shape": "Type the axes in order, as numbers or the question's letters, such as (2, 3, 4).",
     "choice": "Type the letter of one choice.",
 }

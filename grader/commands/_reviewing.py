@@ -52,7 +52,7 @@ def outlook(items: list[Item], now: float) -> str:
 def _show_symptom(step: StepResult) -> None:
     """The first check that fails. Its message is held back when it would name the bug."""
     check = next(check for check in step.checks if check.status not in ("pass", "skip"))
-    click.echo(f"  {mark(check.status)} Not yet. This check does not pass: {check.name}")
+    click.echo(f"  {mark(check.status)} Not yet. This check does not pass:\n{wrap(check.name, 6)}")
     if not check.mistakes:
         click.echo(wrap(check.message, 6))
 
@@ -61,7 +61,7 @@ def _run_drill(drill: Drill, grade: Grade) -> bool:
     """False at the end of input."""
     click.echo(wrap("This file has one bug, of a kind that you have met before. Fix it in your editor:"))
     click.echo(f"  {as_text(os.path.relpath(drill.path))}")
-    explanation = wrap(f"The bug: {drill.mistake.title}. {drill.mistake.why}", 4)
+    explanation = wrap(drill.mistake.why, 4)
     while (typed := read_line(_DRILL_PROMPT)) is not None:
         choice = typed.lower()
         if choice in ("l", "later", "skip"):

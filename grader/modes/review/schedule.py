@@ -79,7 +79,7 @@ def items(folder: Path) -> list[Item]:
     written = {event.kata for event in history.events("check") if event.details["status"] == "pass"}
     cards: dict[tuple[Kind, str], Card] = {}
     found: dict[tuple[Kind, str], Item] = {}
-    unreviewed = set()
+    unreviewed: set[tuple[Kind, str]] = set()
     for attempt in attempts:
         key, is_miss = (attempt.kind, attempt.id), attempt.rating == Rating.Again
         if key not in cards and not is_miss:

@@ -70,5 +70,5 @@ def is_right(question: Question, typed: str) -> bool | None:
         return None
     if question.kind == "choice":
         return _is_right_choice(question, tidy(typed))
-    result = tidy(re.split("[=≈]", typed)[-1])  # in `64 * 64 = 4096`, the rest is working
+    result = tidy(re.split("[=≈~]", typed)[-1])  # in `64 * 64 = 4096`, the rest is working
     return (_is_right_number if question.kind == "number" else _is_right_shape)(question, result)

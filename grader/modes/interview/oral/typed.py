@@ -10,7 +10,7 @@ from gptkata.grader.modes.interview.oral.arithmetic import NUMBER, Unreadable, e
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _SYMBOLS = str.maketrans({"×": " x ", "·": "*", "⋅": "*", "÷": "/", "⁄": "/", "−": "-", "√": " sqrt ", "’": "'"})
 _FILLER = re.compile(
-    r"~|\b(?:it'?s|it is|i think|about|around|roughly|approx(?:imately)?\.?|exactly|(?:by )?a factor of|math\.|np\.)"
+    r"\b(?:it'?s|it is|i think|about|around|roughly|approx(?:imately)?\.?|exactly|(?:by )?a factor of|math\.|np\.)"
 )
 _UNITS = re.compile(
     r"(?:\s*(?<![a-z])(?:param(?:eter)?s?|weights|nats?|scores|tokens?|ids|numbers|values|entries|pairs|windows|signals"
@@ -24,7 +24,7 @@ _GROUPED = r"(?<![\d.,])[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?!\d)"
 _OTHER_NAMES = {
     "B": "batch batch_size bs",
     "T": "time seq seq_len length context block_size",
-    "d": "c width d_model dim n_embd",
+    "d": "c e width d_model dim n_embd",
     "h": "heads nh n_head n_heads num_heads",
     "hs": "head_size head_dim d_head d_k dk d_h dh hd",
     "V": "vocab vocab_size vocabulary",
@@ -56,6 +56,8 @@ def number_readings(text: str) -> list[str]:
     readings = [_without_groups(text, ","), re.sub(r"(?<=\d),(?=\d)", ".", _without_groups(text, r"\."))]
     if binary := re.fullmatch(r"(\d+) ?([km])", text):  # 4K is how people say 4,096
         readings.append(f"{binary[1]}*1024^{_POWERS_OF_TEN[binary[2]] // 3}")
+    if remarked := re.fullmatch(r"([\d.,]+ ?[a-z%]*) \(.*\)", text):  # `4.54 (ln 94)` need not be a product
+        readings += number_readings(remarked[1])
     return [_SCALED.sub(_scaled, reading) for reading in dict.fromkeys(readings)]
 
 
@@ -66,7 +68,7 @@ def is_lone_number(reading: str) -> bool:
 def shape_readings(text: str, sizes: Mapping[str, float]) -> list[list[float]]:
     """The axes that tidy `text` may mean, given by number or by name."""
     names = {other: sizes[name] for name, others in _OTHER_NAMES.items() if name in sizes for other in others.split()}
-    names |= sizes
+    names |= {name: sizes[name] for name in _OTHER_NAMES if name in sizes}  # not L, which some write for a length
     if "B" in sizes and "T" in sizes:
         names["bt"] = sizes["B"] * sizes["T"]
     text = re.sub(r"^(?:shape\b|torch\.size)[ :]*", "", text)
