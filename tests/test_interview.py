@@ -4,12 +4,12 @@ import re
 
 import pytest
 from click.testing import CliRunner
-from support import SOLUTIONS
+from support import SOLUTIONS, gptkata
 
 from gptkata.cli import main
 from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
 from gptkata.grader.engine.kata import all_katas, find_kata
-from gptkata.grader.modes.interview import RECORD, finishing, places, running, snapshots, stubs
+from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, running, snapshots, stubs
 from gptkata.grader.modes.interview.plan import PRESETS, make_plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import oral
@@ -173,6 +173,17 @@ def test_the_next_interview_gets_a_fresh_folder_and_is_compared(screen, clock, h
     assert terminal.comparison(finishing.submit(second, host.grade))[0].startswith("Up 25 points")
 
 
+def test_bugs_fixed_in_overtime_are_shown_apart(clock, host):
+    interview = running.start(make_plan("debug", seed=7), None, clock)
+    bugs = [bug["id"] for bug in interview.plan.planted["bugs"]]
+    save(interview, "gpt.py", debug_round.plant(bugs[2:]).source)
+    snapshots.take(interview)
+    save(interview, "gpt.py", debug_round.plant([]).source, after=1800)
+    debrief = finishing.submit(interview, host.grade)
+    assert (debrief.score, debrief.overtime_score, list(debrief.mistakes)) == (50, 100, bugs[2:])
+    assert "saved at 0:01" in debrief.notes[0]
+
+
 def test_an_oral_round_is_answered_in_its_file(clock, host):
     interview = running.start(make_plan("oral", seed=5), None, clock)
     questions = oral.questions(interview.plan)
@@ -205,6 +216,15 @@ def test_commands_find_the_interview_and_guard_it(tmp_path, monkeypatch):
     )
     again = run("interview", "submit", "--dir", "d")
     assert again.exit_code == 2 and "No interview is running" in again.output
+
+
+def test_the_live_screen_can_be_left_and_taken_up_again(tmp_path):
+    left = gptkata("interview", "--preset", "attention", "--dir", tmp_path / "live", input="c")
+    (tmp_path / "live" / MASK).write_text(SOLUTIONS[MASK], encoding="utf-8")
+    finished = gptkata("interview", input="sy" + "skip\n" * 4)
+    assert "not written yet" in left.stdout and "the clock goes on" in left.stdout
+    assert "Question 4 of 4" in finished.stdout and "25 of 100" in finished.stdout
+    assert "25 of 100" in (tmp_path / "live" / "debrief.html").read_text(encoding="utf-8")
 
 
 def test_the_end_of_input_keeps_the_answers_so_far():

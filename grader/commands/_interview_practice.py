@@ -24,10 +24,10 @@ def _meant(folder: Path) -> Interview:
     return places.find_open(folder) or Interview(folder)
 
 
-def _is_practice_now(interview: Interview) -> bool:
-    """Whether it is over and left step files, which the practice commands can work on."""
-    if not interview.is_open and interview.plan.round != "build":
-        raise UsageProblem("This interview is over. `gptkata interview debrief` shows its answers.")
+def _is_practice_now(interview: Interview, step: str | None) -> bool:
+    """Whether it is over. There is then no current step, so the practice commands need one named."""
+    if not interview.is_open and not step:
+        raise UsageProblem("This interview is over. Name a step, such as step3, or see `gptkata interview debrief`.")
     return not interview.is_open
 
 
@@ -55,15 +55,14 @@ def reset(folder: Path, step: str | None) -> None:
 
 
 def hint(folder: Path, step: str | None, level: int | None) -> bool:
-    if _is_practice_now(interview := _meant(folder)):
+    if _is_practice_now(interview := _meant(folder), step):
         return False
     click.echo(render_charged_hint(*running.hint(interview, (step,) if step else (), level)))
     return True
 
 
 def show(folder: Path, step: str | None) -> bool:
-    interview = _meant(folder)
-    if not interview.is_open and (step or _is_practice_now(interview)):
+    if _is_practice_now(interview := _meant(folder), step):
         return False
     named = running.parts_named(interview, (step,) if step else ())
     specifications = [stubs.specification(kata) for kata in interview.plan.katas if kata.id in named]
@@ -71,18 +70,15 @@ def show(folder: Path, step: str | None) -> bool:
     return True
 
 
-def watch(folder: Path) -> bool:
+def watch(folder: Path, step: str | None) -> bool:
     from gptkata.grader.commands._interview_live import conduct
 
-    if _is_practice_now(interview := _meant(folder)):
+    if _is_practice_now(interview := _meant(folder), step):
         return False
     conduct(interview)
     return True
 
 
 def refuse_solution(folder: Path, step: str | None) -> None:
-    interview = _meant(folder)
-    if interview.is_open:
+    if not _is_practice_now(_meant(folder), step):
         raise UsageProblem("Solutions wait for the end of the interview. `gptkata interview submit` ends it.")
-    if not step:
-        _is_practice_now(interview)

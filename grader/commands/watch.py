@@ -18,7 +18,7 @@ def command(step: str | None, folder: Path | None) -> None:
     if interview := interview_folder((step,), folder):
         from gptkata.grader.commands import _interview_practice
 
-        if _interview_practice.watch(interview):
+        if _interview_practice.watch(interview, step):
             return
 
     kata = find_kata(step) if step else None

@@ -6,7 +6,7 @@ from gptkata.grader.results.interview import Stage
 
 
 def stages(interview: Interview, end: float) -> list[Stage]:
-    """The time up to a save counts for the file that was saved. A round of one part has all the time."""
+    """The time up to a save counts for the file that was saved. The last keeps the rest, unless it has passed."""
     budgets = rules_of(interview.plan).budgets(interview.plan)
     checks = interview.events("check", end)
     by_file, planned = {}, 0.0
@@ -16,11 +16,14 @@ def stages(interview: Interview, end: float) -> list[Stage]:
         by_file[file] = Stage(part, planned, share * interview.plan.minutes * 60, [], marks)
         planned += by_file[file].budget
 
+    saves = [(when, file) for when, file in interview.saves(end) if file in by_file]
+    last_file = saves[-1][1] if saves else budgets[0][1]
+    if by_file[last_file].passed_at is None:
+        saves.append((end, last_file))
     reached = 0.0
-    for when, file in interview.saves(end) if len(budgets) > 1 else [(end, budgets[0][1])]:
-        if file in by_file:
-            spans = by_file[file].spans
-            start = spans.pop()[0] if spans and spans[-1][1] == reached else reached
-            reached = when - interview.started
-            spans.append([start, reached])
+    for when, file in saves:
+        spans = by_file[file].spans
+        start = spans.pop()[0] if spans and spans[-1][1] == reached else reached
+        reached = when - interview.started
+        spans.append([start, reached])
     return list(by_file.values())
