@@ -27,6 +27,7 @@ for _part, _lent in {lent!r}.items():
     import {module} as _copy
     vars(_copy).update((name, getattr({right}, name)) for name in _lent)
     globals()[_part] = getattr(_copy, _part)
+sys.modules[{right!r}] = {right}  # another step's file may be loaded next
 """
 _CRASH = re.compile(r"(.*?)\n  (while (?:running|importing) [^\n]*)(.*)", re.DOTALL)
 _OWN_PLACE = re.compile(rf"\n  {re.escape(FILE)}, line .*(?:\n    .*)?")
