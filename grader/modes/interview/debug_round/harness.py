@@ -29,7 +29,7 @@ for _part, _lent in {lent!r}.items():
     globals()[_part] = getattr(_copy, _part)
 sys.modules[{right!r}] = {right}  # another step's file may be loaded next
 """
-_CRASH = re.compile(r"(.*?)\n  (while (?:running|importing) [^\n]*)(.*)", re.DOTALL)
+_CRASH = re.compile(r"(.*?)(\n[^\n]* while (?:running|importing) [^\n]*)(.*)", re.DOTALL)
 _OWN_PLACE = re.compile(rf"\n  {re.escape(FILE)}, line .*(?:\n    .*)?")
 
 
@@ -75,7 +75,7 @@ def _crash_in(check: CheckResult, kata: Kata) -> str:
     if not (crash := _CRASH.match(message)):
         return ""
     cause, during, places = crash.groups()
-    return f"{cause}\n  {during.replace(kata.file, FILE)}{''.join(_OWN_PLACE.findall(places))}"
+    return f"{cause}{during.replace(kata.file, FILE)}{''.join(_OWN_PLACE.findall(places))}"
 
 
 def _first_fault(step: StepResult, kata: Kata) -> Fault:
