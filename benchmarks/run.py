@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -88,6 +89,20 @@ def save_to_result() -> float:
         return time.perf_counter() - start
 
 
+def interview(round: str, phase: str) -> float:
+    """Time `start` or `submit`. A build round is handed in solved, and a debug round with every part touched."""
+    folder = Path(tempfile.mkdtemp(dir="."))
+    options = ["--dir", str(folder)]
+    plan = ["--round", round, "--seed", str(next(_edit_numbers)), *["--preset", "track"] * (round == "build")]
+    seconds = {"start": timed(GPTKATA, "interview", "start", *plan, *options)}
+    for path in folder.glob("step*.py"):
+        path.write_text(Path(path.name).read_text())
+    for path in folder.glob("gpt.py"):
+        path.write_text(re.sub(r"(?m)^( +)return ", r"\1assert True\n\1return ", path.read_text()))
+    seconds["submit"] = timed(GPTKATA, "interview", "submit", *options)
+    return seconds[phase]
+
+
 def cases() -> Iterator[Case]:
     step3 = find_kata("step3")
     plain = [sys.executable, "-m", "pytest", "--noconftest", "test_plain.py"]
@@ -107,6 +122,8 @@ def cases() -> Iterator[Case]:
     yield Case("save to result in watch", 0.15, save_to_result)
     for arguments in (["--help"], ["list"], ["hint", "step3"], ["show", "step3"]):
         yield Case(" ".join(arguments), 0.1, partial(timed, GPTKATA, *arguments))
+    for round, phase in itertools.product(("build", "debug", "oral"), ("start", "submit")):
+        yield Case(f"interview {phase}, {round} round", 1, partial(interview, round, phase))
 
     helpers = "".join(f"def helper{number}(x):\n    return x + {number}\n\n\n" for number in range(100))
     yield Case(

@@ -118,7 +118,7 @@ def _play(interview: Interview) -> None:
             finishing.submit(interview, warn=warn)
         return
     if interview.is_open:
-        with watching.warm_grader() as grade, watching._single_keys():
+        with watching.warm_grader() as grade, watching.single_keys():
             _CodingScreen(interview, grade).run()
     if finishing.follow_ups_wait(interview):
         click.echo("\n\nYour code is in. Now a few follow-up questions, off the clock.")

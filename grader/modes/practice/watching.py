@@ -50,7 +50,7 @@ def _report_keys(post: Callable[[str], None]) -> None:
 
 
 @contextlib.contextmanager
-def _single_keys() -> Iterator[None]:
+def single_keys() -> Iterator[None]:
     """Keys arrive without Enter. click.getchar would use raw mode, which garbles what is printed meanwhile."""
     if sys.platform == "win32" or not sys.stdin.isatty():
         yield
@@ -75,7 +75,7 @@ def events(folder: Path) -> Iterator["queue.Queue[str]"]:
     watcher.start()
     ready.wait(5)  # or a save during the first check could be missed
     try:
-        with _single_keys():
+        with single_keys():
             threading.Thread(target=_report_keys, args=(pending.put,), daemon=True).start()
             yield pending
     finally:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from gptkata.grader.engine.catalogue import nameable_in
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.engine.request import Request
 from gptkata.grader.engine.submission import Submission
@@ -29,7 +28,6 @@ for _part, _lent in {lent!r}.items():
     globals()[_part] = getattr(_copy, _part)
 sys.modules[{right!r}] = {right}  # another step's file may be loaded next
 """
-_CRASH = re.compile(r"(.*?)(\n[^\n]* while (?:running|importing) [^\n]*)(.*)", re.DOTALL)
 _OWN_PLACE = re.compile(rf"\n  {re.escape(FILE)}, line .*(?:\n    .*)?")
 
 
@@ -68,14 +66,9 @@ def _katas(names: Mapping[str, object]) -> list[Kata]:
 
 
 def _crash_in(check: CheckResult, kata: Kata) -> str:
-    """The error and the candidate's own lines, without the diagnosis or a line of the right parts."""
-    message = check.message
-    for name in check.mistakes:
-        message = message.replace(f"{nameable_in(kata)[name].why}\n", "")
-    if not (crash := _CRASH.match(message)):
-        return ""
-    cause, during, places = crash.groups()
-    return f"{cause}{during.replace(kata.file, FILE)}{''.join(_OWN_PLACE.findall(places))}"
+    """The error and the candidate's own lines, without a line of the right parts."""
+    account = check.crash.partition("\n  ")[0].replace(kata.file, FILE)
+    return account + "".join(_OWN_PLACE.findall(check.crash))
 
 
 def _first_fault(step: StepResult, kata: Kata) -> Fault:

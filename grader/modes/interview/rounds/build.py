@@ -1,7 +1,5 @@
 """The build round: write steps from bare stubs."""
 
-import re
-
 from gptkata.grader.engine.catalogue import mistakes_of, nameable_in
 from gptkata.grader.engine.kata import Kata, read_toml
 from gptkata.grader.engine.request import Request
@@ -12,7 +10,7 @@ from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import HINT_COST, HINT_RULE, MAX_SCORE, Assessment, Ladder
 from gptkata.grader.modes.practice.checking import Grade
 from gptkata.grader.modes.practice.teaching import ladder
-from gptkata.grader.results import CheckResult, StepResult
+from gptkata.grader.results import StepResult
 from gptkata.grader.results.interview import Finding, ScoreLine, Section, Verdict, clock_face
 
 RUBRIC = [
@@ -20,7 +18,6 @@ RUBRIC = [
     "A step that passes earns all its points. Any other earns half of them, times the share of its checks that pass.",
     HINT_RULE,
 ]
-_OWN_LINE = re.compile(r"^  \S+\.py, line \d+", re.M)  # only the account of a crash points into the candidate's file
 _MISTAKES_ON_SHEET = 6
 
 
@@ -53,7 +50,7 @@ def assess(interview: Interview, until: float, grade: Grade, only: list[str]) ->
         findings = _findings(kata, step)
         assessment.lines.append(line)
         assessment.findings += findings
-        assessment.verdicts.append(Verdict(kata.id, step.status, _crashes(kata, step)))
+        assessment.verdicts.append(Verdict(kata.id, step.status, _crashes(step)))
         if step.status != "pass":
             assessment.ladders[kata.id] = Ladder(*ladder(kata, step.stuck_on, list(step.mistakes)))
             trouble = findings[0].title if findings else "not finished in time"
@@ -72,18 +69,9 @@ def _score_line(step: StepResult, possible: float) -> ScoreLine:
     return ScoreLine(name, outcome, possible / 2 * step.passed_checks / len(step.checks), possible)
 
 
-def _observation(kata: Kata, check: CheckResult) -> str:
-    """A check's message without the diagnoses in front of it."""
-    message = check.message
-    for mistake in check.mistakes:
-        message = message.replace(f"{nameable_in(kata)[mistake].why}\n", "", 1)
-    return message
-
-
-def _crashes(kata: Kata, step: StepResult) -> list[str]:
+def _crashes(step: StepResult) -> list[str]:
     """The first crash, since later checks mostly run into the same one."""
-    seen = [(check.status, _observation(kata, check)) for check in step.checks if check.status in ("fail", "error")]
-    return [text for status, text in seen if status == "error" or _OWN_LINE.search(text)][:1]
+    return [check.crash for check in step.checks if check.crash][:1]
 
 
 def _findings(kata: Kata, step: StepResult) -> list[Finding]:
