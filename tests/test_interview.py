@@ -1,6 +1,9 @@
 import json
 import os
 import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -246,3 +249,19 @@ def test_a_damaged_record_gets_a_message(screen):
     (screen.folder / RECORD).write_bytes(b"not a database" * 100)
     result = run("interview", "submit", "--dir", screen.folder)
     assert result.exit_code == 2 and "Your files are safe" in result.output
+
+
+def test_inside_an_interview_the_bare_command_shows_the_clock_and_list_the_practice_workspace(workspace, monkeypatch):
+    monkeypatch.chdir(run_json("interview", "start", "--round", "debug", "--dir", workspace)["folder"])
+    assert "left" in run().output and "step1" not in run().output
+    (workspace / MASK).write_text("edited")
+    assert run_json("list")["exercises"][1]["status"] == "stale"
+
+
+def test_an_interview_stored_in_format_1_opens_whole(tmp_path):
+    (tmp_path / RECORD).parent.mkdir()
+    with closing(sqlite3.connect(tmp_path / RECORD)) as connection:
+        connection.executescript((Path(__file__).parent / "stored" / "interview-1.sql").read_text(encoding="utf-8"))
+    debrief = run_json("interview", "debrief", "--dir", tmp_path)
+    assert (debrief["round"], debrief["seed"], debrief["score"]) == ("build", 5, 22)
+    assert b"tril" in Interview(tmp_path).files_at()[MASK]

@@ -26,3 +26,12 @@ def interview_folder(steps: tuple[str | None, ...], given: Path | None, search: 
         running = places.find_open(given) if given or place == Path() else None
         return running.folder if running else None
     return found if os.path.isfile(found / RECORD) else None
+
+
+def practice_folder(given: Path | None) -> Path | None:
+    """In an interview's folder, progress and review are those of the workspace that it was started from."""
+    if interview := interview_folder((), given, search=False):
+        from gptkata.grader.modes.interview.record import Interview
+
+        return Interview(interview).workspace or given
+    return given

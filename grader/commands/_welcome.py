@@ -4,6 +4,7 @@ import os
 
 import click
 
+from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import note_if_unrecorded
 from gptkata.grader.modes.practice import workspace
 from gptkata.grader.modes.practice.progress import Progress
@@ -13,6 +14,11 @@ from gptkata.grader.results import UsageProblem
 
 
 def welcome() -> None:
+    if interview := interview_folder((), None, search=False):
+        from gptkata.grader.commands.interview import status
+
+        click.get_current_context().invoke(status, folder=interview)
+        return
     try:
         folder = workspace.find()
     except UsageProblem:
@@ -24,7 +30,7 @@ def welcome() -> None:
     click.echo(f"Workspace: {as_text(str(folder))}\n\n{render_list(progress.standings(), kata.id if kata else None)}\n")
     note_if_unrecorded(progress)
     if kata is None:
-        click.echo("You have written a GPT.\nnext: gptkata report    (the mistakes to watch for)")
+        click.echo("You have written a GPT.\nnext: gptkata interview    (or gptkata review, for your past mistakes)")
         return
     click.echo(f"You are on {kata.id}. Edit {as_text(os.path.relpath(folder / kata.file))}, then:")
     click.echo("  gptkata show          the lesson")

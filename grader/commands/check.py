@@ -80,16 +80,20 @@ def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None)
 def _next_move(run: "RunResult", folder: Path) -> str:
     import os
 
+    from gptkata.grader.engine.kata import core_track
     from gptkata.grader.modes.practice.progress import Progress
     from gptkata.grader.results import UsageProblem
 
     unfinished = [step for step in run.steps if step.status != "pass"]
     if not unfinished:
         try:
-            kata = Progress(folder).current() if len(run.steps) == 1 else None
+            kata = Progress(folder).current()
         except UsageProblem:
-            kata = None
-        return f"gptkata show {kata.id}" if kata and kata.id != run.steps[0].id else "gptkata report"
+            return "gptkata check"
+        if kata is None or len(run.steps) == len(core_track()):
+            return "gptkata interview"
+        # Where no progress is kept, the step that just passed still counts as unfinished.
+        return "gptkata check" if any(kata.id == step.id for step in run.steps) else f"gptkata show {kata.id}"
     step = unfinished[0]
     if step.status == "todo":
         return f"edit {os.path.relpath(folder / step.file)}; for the lesson, gptkata show {step.id}"

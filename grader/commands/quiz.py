@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import dir_option
 
 
@@ -22,7 +23,7 @@ def command(count: int, seed: int | None, folder: Path | None) -> None:
 
     seed = fresh_seed() if seed is None else seed
     questions = oral.draw(seed, count)
-    folder = workspace.find_or_here(folder)
+    folder = workspace.find_or_here(practice_folder(folder))
     is_kept = workspace.is_own(folder)
     click.echo("Type `skip` to see an answer, or press Ctrl-D to stop.")
     replies: list[oral.Reply] = []

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import dir_option, json_option, note_if_unrecorded, print_json
 
 
@@ -14,7 +15,7 @@ def command(folder: Path | None, as_json: bool) -> None:
     from gptkata.grader.modes.practice.progress import Progress
     from gptkata.grader.reports.progress import render_list, render_mistakes
 
-    progress = Progress(workspace.find(folder))
+    progress = Progress(workspace.find(practice_folder(folder)))
     standings, mistakes = progress.standings(), progress.mistakes()
     if as_json:
         print_json({"exercises": [vars(each) for each in standings], "mistakes": [vars(each) for each in mistakes]})

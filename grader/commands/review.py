@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import dir_option, json_option, print_json
 
 clock = time.time
@@ -27,7 +28,7 @@ def command(count: int, everything: bool, only_list: bool, as_json: bool, folder
     from gptkata.grader.modes.review import schedule
     from gptkata.grader.results import UsageProblem
 
-    folder = workspace.find(folder)
+    folder = workspace.find(practice_folder(folder))
     if not workspace.is_own(folder):
         raise UsageProblem(f"No history is kept in {folder}. `gptkata init` there starts one, and keeps your files.")
     items, now = schedule.items(folder), clock()
