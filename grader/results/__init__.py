@@ -29,10 +29,10 @@ class CheckResult:
     status: Status
     message: str = ""
     mistakes: dict[str, str] = field(default_factory=dict)  # id: title
-    crash: str = ""  # if the answer crashed or did not load: that part of the message, with no diagnosis
     measured: str = ""
     prints: str = ""
     pictures: list[Picture] = field(default_factory=list)
+    crash: str = ""  # if the answer crashed or did not load: that part of the message, with no diagnosis
 
 
 @dataclass
