@@ -111,3 +111,15 @@ def test_the_four_classic_checks_show_what_they_measured(grade):
     assert 4.5 < float(of("first loss")[0].split(",")[0]) < 4.65
     assert float(of("overfit one batch")[0].split()[0]) < 0.1
     assert of("mask invariance") == ["moved by 0"]
+
+
+def test_a_second_mistake_is_found_when_it_shows_in_only_some_calls(grade):
+    edits = [(" + context * d", ""), ("0 if tied else vocab_size * d", "0")]
+    assert set(grade("step6", edited("step6", *edits)).mistakes) == {"count-no-positions", "count-ignores-untied"}
+
+
+def test_half_of_a_pair_that_is_a_coincidence_is_not_named(grade):
+    catalogue = mistakes_of(kata_of_file("step3_attention.py"))
+    planted = ("scale-by-width", "heads-and-size-swapped")
+    named = grade("step3", edited("step3", *(edit for name in planted for edit in catalogue[name].edits))).mistakes
+    assert named and set(named) <= set(planted)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from gptkata.grader.engine.judge.likeness import difference, distance, first_ten
 from gptkata.grader.engine.judge.reference import outcome_of
 from gptkata.grader.engine.judge.trial import Failure, Record, Trial
 
-DEFAULT_PAIRS = 300
+DEFAULT_PAIRS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,8 @@ class _Inquiry:
     def __init__(self, trial: Trial, clues: list[Record]) -> None:
         self.kata, self.conventions = trial.kata, trial.conventions
         self.already_named = trial.named
-        self.key = clues[0]
+        self.is_cheap = "pairs" not in self.kata.about  # a kata whose calls are slow sets a lower number
+        self.clues, self.key = clues, clues[0]
         # A suspect must also get right whatever the answer got right.
         targets = {clue.call.target for clue in clues}
         self.right = [record for record in trial.history if record.evidence and not _deviates(record)]
@@ -92,30 +94,41 @@ class _Inquiry:
         mistakes = [mistake for mistake in mistakes_of(self.kata).values() if not mistake.error]
         return [s for mistake in mistakes for form in mistake.forms if (s := _plant(source, (mistake,), form))]
 
-    def pairs(self, source: str, singles: list[Suspect]) -> list[Suspect]:
-        """The likeliest pairs among the mistakes that change the result at all."""
-        active = [
-            single
-            for single in singles
-            if not isinstance(outcome := self.on_key.get(single, Crash("")), Crash)
-            and difference(outcome, self.key.expected, self.key.tolerance)
-        ]
+    def _has_effect(self, single: Suspect) -> bool:
+        """One of two mistakes may show only in some of the calls that went wrong."""
+        if isinstance(self.on_key[single], Crash):
+            return False
+        later = ((self._outcome(single, clue), clue) for clue in self.clues[1:])
+        outcomes = itertools.chain([(self.on_key[single], self.key)], later)
+        return any(difference(outcome, clue.expected, clue.tolerance) for outcome, clue in outcomes)
+
+    def fitting_pairs(self, source: str, singles: list[Suspect]) -> list[Suspect]:
+        """Try the likeliest pairs. Once one fits, try its rivals, which may show half of it to be a coincidence."""
+        active = list(filter(self._has_effect, singles))
         active.sort(key=lambda single: distance(self.key.got, self.on_key[single]))
-        candidates = (
-            _plant(source, (*one.mistakes, *other.mistakes), [*one.edits, *other.edits])
-            for one, other in itertools.combinations(active, 2)
-            if _family(one) != _family(other)
-        )
-        return list(itertools.islice(filter(None, candidates), self.kata.about.get("pairs", DEFAULT_PAIRS)))
+        couples = [pair for pair in itertools.combinations(active, 2) if _family(pair[0]) != _family(pair[1])]
+
+        def planted(pairs: Iterable[tuple[Suspect, Suspect]]) -> Iterator[Suspect]:
+            for one, other in pairs:
+                if both := _plant(source, (*one.mistakes, *other.mistakes), [*one.edits, *other.edits]):
+                    yield both
+
+        likeliest = itertools.islice(planted(couples), self.kata.about.get("pairs", DEFAULT_PAIRS))
+        found = next(filter(self.fits, likeliest), None)
+        if not found:
+            return []
+        families = {mistake.family or mistake.id for mistake in found.mistakes}
+        rivals = (pair for pair in couples if families.issuperset(map(_family, pair)) or self.is_cheap)
+        return [found, *filter(self.fits, planted(rivals))]
 
     def culprits(self, try_pairs: bool) -> list[Mistake]:
         singles = {source: self.singles(source) for source in self.conventions}
         fitting = next(filter(None, (list(filter(self.fits, group)) for group in singles.values())), [])
         if not fitting and try_pairs and not isinstance(self.key.got, Crash):
             source = self.conventions[0]
-            fitting = [suspect for suspect in self.pairs(source, singles[source]) if self.fits(suspect)]
+            fitting = self.fitting_pairs(source, singles[source])
         for tie_breaker in (self._is_already_named, self._crashes_alike, self._spares_other_parts):
-            if len({suspect.mistakes for suspect in fitting}) > 1:
+            if len({frozenset(suspect.mistakes) for suspect in fitting}) > 1:
                 fitting = list(filter(tie_breaker, fitting)) or fitting
         # Where several explanations fit, name only what all of them share.
         return [m for m in fitting[0].mistakes if all(m in other.mistakes for other in fitting)] if fitting else []
