@@ -265,3 +265,10 @@ def test_an_interview_stored_in_format_1_opens_whole(tmp_path):
     debrief = run_json("interview", "debrief", "--dir", tmp_path)
     assert (debrief["round"], debrief["seed"], debrief["score"]) == ("build", 5, 22)
     assert b"tril" in Interview(tmp_path).files_at()[MASK]
+
+
+def test_a_broken_part_reads_as_one_clause(clock, host):
+    interview = running.start(make_plan("debug", seed=7), None, clock)
+    save(interview, "gpt.py", debug_round.plant([]).source + "\ndef causal_mask(size):\n    return None\n")
+    text = " ".join(terminal.render_debrief(finishing.submit(interview, host.grade)).split())
+    assert "-12.5 broken: `causal_mask` was right, and now" in text and ".:" not in text

@@ -14,7 +14,7 @@ from gptkata.grader.modes.interview.debug_round.program import FILE, parts
 class Marking:
     fixed: list[str]
     missed: list[str]
-    broken: list[str] = field(default_factory=list)  # what the candidate broke, in words
+    broken: list[str] = field(default_factory=list)  # what the candidate broke, as clauses with no full stop
     problem: str = ""  # why the file could not be run
     crashes: list[str] = field(default_factory=list)  # with no diagnosis, so they can be shown while the clock runs
 
@@ -110,10 +110,10 @@ class _Marker:
 
     def _breakage(self, part: str, fault: Fault) -> str:
         if not self.now.defines(part):
-            return f"`{part}` was right, and is gone."
+            return f"`{part}` was right, and is gone"
         if fault.mistakes:
-            return f"`{part}` was right, and now has a mistake: {'; '.join(fault.mistakes.values())}."
-        return f"`{part}` was right, and now fails the check “{fault.check}”."
+            return f"`{part}` was right, and now has a mistake: {'; '.join(fault.mistakes.values())}"
+        return f"`{part}` was right, and now fails the check “{fault.check}”"
 
 
 def mark(round: Round, source: bytes | None, grade: Grade, seed: int) -> Marking:

@@ -52,8 +52,8 @@ def assess(interview: Interview, until: float, grade: Grade, only: list[str]) ->
         if not fixed:
             assessment.ladders.setdefault(FILE, Ladder(f"bug {number}", _hints(bug)))
             assessment.practise.append(f"Spotting this bug ({bug.title}): gptkata show {bug.step}")
-    assessment.lines += [ScoreLine(what, "broken", -worth / 2, 0) for what in marking.broken]
-    assessment.practise += [f"Running the file after each edit. This broke: {what}" for what in marking.broken]
+    assessment.lines += [ScoreLine("broken", what, -worth / 2, 0) for what in marking.broken]
+    assessment.practise += [f"Checking each edit ({what})" for what in marking.broken]
     if marking.problem:
         assessment.ladders.clear()  # which bugs are left is not known, so a hint could be wasted
         assessment.notes.append(f"{FILE} could not be run, so no fix could be credited. {marking.problem}")
