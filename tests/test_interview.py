@@ -272,3 +272,19 @@ def test_a_broken_part_reads_as_one_clause(clock, host):
     save(interview, "gpt.py", debug_round.plant([]).source + "\ndef causal_mask(size):\n    return None\n")
     text = " ".join(terminal.render_debrief(finishing.submit(interview, host.grade)).split())
     assert "-12.5 broken: `causal_mask` was right, and now" in text and ".:" not in text
+
+
+def test_the_timeline_says_when_each_bug_was_first_seen_fixed(clock, host):
+    interview = running.start(make_plan("debug", seed=7), None, clock)
+    bugs = [bug["id"] for bug in interview.plan.planted["bugs"]]
+    for left in (bugs[1:], bugs[2:]):
+        save(interview, "gpt.py", debug_round.plant(left).source, after=60)
+        running.check(interview, grade=host.grade)
+    save(interview, "gpt.py", debug_round.plant([bugs[1], bugs[3]]).source, after=60)
+    finishing.submit(interview, host.grade)
+    debrief = finishing.stored_debrief(interview)
+    assert [each.seen_fixed for each in debrief.findings] == [60, 120, None, None]
+    times, captions = zip(*terminal.fixes(debrief), strict=True)
+    assert times == ("1:00", "2:00", "3:00")
+    assert "not fixed at the end" in captions[1] and "final marking" in captions[2]
+    assert all("first seen fixed" in report.render_debrief(debrief) for report in (terminal, interview_html))

@@ -87,6 +87,17 @@ def pace(stage: Stage) -> str:
     return f"{clock_face(stage.spent)} of {clock_face(stage.budget)}{passed}"
 
 
+def fixes(debrief: Debrief) -> list[tuple[str, str]]:
+    """The time and a caption for each planted bug that was fixed at some point, earliest first."""
+    seen = sorted((each.seen_fixed, each.title, each.fixed) for each in debrief.findings if each.seen_fixed is not None)
+    unseen = [each for each in debrief.findings if each.fixed and each.lines and each.seen_fixed is None]
+    end = clock_face(min(debrief.submitted, debrief.allowed))
+    return [
+        (clock_face(when), f"first seen fixed: {title}" + " (but not fixed at the end)" * (not stayed))
+        for when, title, stayed in seen
+    ] + [(end, f"seen fixed at the final marking: {each.title}") for each in unseen]
+
+
 def _heading(text: str) -> str:
     return "\n" + style(as_text(text), bold=True)
 
@@ -111,7 +122,8 @@ def _timeline(debrief: Debrief) -> list[str]:
         for when, passed in stage.checks:
             bar[cell(when)] = mark("pass" if passed else "fail")
         lines.append(f"  {stage.name:{column}} |{''.join(bar)}| {pace(stage)}")
-    return [*lines, style("  · budget   █ work   ✓ ✗ checks", dim=True)]
+    lines.append(style("  · budget   █ work   ✓ ✗ checks", dim=True))
+    return lines + [f"  {when:>6}  {wrap(caption, 10).lstrip()}" for when, caption in fixes(debrief)]
 
 
 def _answer(answer: Answer) -> list[str]:

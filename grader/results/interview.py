@@ -32,6 +32,7 @@ class Finding:
     fixed: bool = False
     lines: list[int] = field(default_factory=list)  # of a planted bug, in the file as it was handed out
     code: str = ""
+    seen_fixed: float | None = None  # when a check first found a planted bug fixed
 
 
 @dataclass

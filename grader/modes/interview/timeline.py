@@ -1,8 +1,10 @@
 """Where the time went, worked out from saves and checks."""
 
+from dataclasses import replace
+
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import rules_of
-from gptkata.grader.results.interview import Stage
+from gptkata.grader.results.interview import Finding, Stage
 
 
 def stages(interview: Interview, end: float) -> list[Stage]:
@@ -27,3 +29,13 @@ def stages(interview: Interview, end: float) -> list[Stage]:
         reached = when - interview.started
         spans.append([start, reached])
     return list(by_file.values())
+
+
+def with_fix_times(interview: Interview, findings: list[Finding], end: float) -> list[Finding]:
+    """Planted bugs share one file, so saves can't tell them apart. The checks can."""
+    first: dict[str, float] = {}
+    for check in interview.events("check", end):
+        for seen in check.details["findings"]:
+            if seen["fixed"]:
+                first.setdefault(seen["id"], check.time - interview.started)
+    return [replace(finding, seen_fixed=first.get(finding.id)) for finding in findings]
