@@ -12,7 +12,7 @@ from support import SOLUTIONS, gptkata
 from gptkata.cli import main
 from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
 from gptkata.grader.engine.kata import all_katas, find_kata
-from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, running, snapshots, stubs
+from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, register, running, snapshots, stubs
 from gptkata.grader.modes.interview.plan import PRESETS, make_plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import oral
@@ -288,3 +288,11 @@ def test_the_timeline_says_when_each_bug_was_first_seen_fixed(clock, host):
     assert times == ("1:00", "2:00", "3:00")
     assert "not fixed at the end" in captions[1] and "final marking" in captions[2]
     assert all("first seen fixed" in report.render_debrief(debrief) for report in (terminal, interview_html))
+
+
+def test_a_list_of_interviews_stored_in_format_1_is_still_read(tmp_path, screen):
+    sample = (Path(__file__).parent / "stored" / "register-1.json").read_bytes()
+    (tmp_path / "register" / "interviews" / "0123456789abcdef.json").write_bytes(sample)
+    (earlier,) = register.earlier_than(screen)
+    assert (earlier.started, earlier.score, list(earlier.mistakes)) == (1796119200.25, 59.5, ["scale-by-width"])
+    assert [folder.name for folder in register.started_from(Path("/home/ada/kata"))] == ["2026-12-01-build"]
