@@ -2,6 +2,7 @@ import json
 import os
 import re
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from support import SOLUTIONS, gptkata
 
 from gptkata.cli import main
+from gptkata.grader.commands import _interview_clock, _interview_live
 from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
 from gptkata.grader.engine.kata import all_katas, find_kata
 from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, register, running, snapshots, stubs
@@ -296,3 +298,27 @@ def test_a_list_of_interviews_stored_in_format_1_is_still_read(tmp_path, screen)
     (earlier,) = register.earlier_than(screen)
     assert (earlier.started, earlier.score, list(earlier.mistakes)) == (1796119200.25, 59.5, ["scale-by-width"])
     assert [folder.name for folder in register.started_from(Path("/home/ada/kata"))] == ["2026-12-01-build"]
+
+
+def test_the_clock_moves_while_a_check_runs(screen, clock, host, monkeypatch):
+    redrawn = threading.Event()
+
+    def slow(request):
+        clock.advance(60)
+        assert redrawn.wait(30)
+        return host.grade(request)
+
+    live = _interview_live._CodingScreen(screen, slow)
+    monkeypatch.setattr(_interview_clock, "TICK_SECONDS", 0)
+    monkeypatch.setattr(live, "_draw_clock", lambda doing: screen.seconds_left == 1140 and redrawn.set())
+    live._press("c")
+    assert running.last_statuses(screen) == {"step2": "todo", "step3": "todo"}
+
+
+def test_the_pinned_clock_gives_the_bottom_row_back(capsys, monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setattr(_interview_clock.click, "echo", lambda text, nl: print(text, end=""))
+    with pytest.raises(KeyboardInterrupt), _interview_clock.pinned(lambda: "9:59 left"):
+        raise KeyboardInterrupt
+    written = capsys.readouterr().out
+    assert "\x1b[1;23r\x1b[24;1H9:59 left" in written and "\x1b[r" in written.rpartition("left")[2]

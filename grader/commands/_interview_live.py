@@ -5,9 +5,11 @@ import select
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import click
 
+from gptkata.grader.commands._interview_clock import TICK_SECONDS, can_pin, pinned, ticking
 from gptkata.grader.commands._interview_output import present_debrief, render_charged_hint, render_overview, shown
 from gptkata.grader.commands._options import warn
 from gptkata.grader.modes.interview import finishing, running, snapshots
@@ -19,7 +21,6 @@ from gptkata.grader.reports.interview import render_clock, render_verdicts
 from gptkata.grader.reports.terminal import style, wrap
 from gptkata.grader.results import GraderFault, UsageProblem
 
-_TICK_SECONDS = 0.25
 _LEAVE = ("q", "\x03", "\x04", "")  # the last is the end of input
 
 
@@ -44,27 +45,33 @@ class _CodingScreen:
         self.if_confirmed: Callable[[], None] | None = None
         self.drawn: object = None
 
-    def _draw(self, doing: str = "") -> None:
-        left = self.interview.seconds_left
+    def _draw_page(self) -> None:
         page = render_overview(self.interview, with_task=True) + f"\n\n{self.message}".rstrip()
         if page != self.drawn:
             click.clear()
             click.echo(f"{page}\n")
             self.drawn = page
+
+    def _draw_clock(self, doing: str = "") -> None:
         keys = " ".join(f"[{style(word[0], bold=True)}]{word[1:]}" for word in ("check", "hint", "submit", "quit"))
         if sys.stdout.isatty():
-            click.echo(f"\r{render_clock(left)}   {doing or keys}\x1b[K", nl=False)
+            click.echo(f"\r{render_clock(self.interview.seconds_left)}   {doing or keys}\x1b[K", nl=False)
+
+    def _checking(self) -> AbstractContextManager[None]:
+        self._draw_page()
+        return ticking(lambda: self._draw_clock("checking..."))
 
     def _check(self) -> None:
-        self._draw("checking...")
-        self.message = render_verdicts(running.check(self.interview, grade=self.grade))
+        with self._checking():
+            self.message = render_verdicts(running.check(self.interview, grade=self.grade))
 
     def _hint(self) -> None:
-        self._draw("checking...")
-        self.message = render_charged_hint(*running.hint(self.interview, grade=self.grade))
+        with self._checking():
+            self.message = render_charged_hint(*running.hint(self.interview, grade=self.grade))
 
     def _submit(self) -> None:
-        self._draw("marking...")
+        self._draw_page()
+        self._draw_clock("marking, with the clock stopped...")
         finishing.submit(self.interview, self.grade, warn)
 
     def _press(self, key: str) -> None:
@@ -84,8 +91,9 @@ class _CodingScreen:
         """Until the code is submitted, here or from another terminal, or the candidate leaves."""
         while self.interview.is_open:
             snapshots.take(self.interview)
-            self._draw()
-            key = _next_key(_TICK_SECONDS)
+            self._draw_page()
+            self._draw_clock()
+            key = _next_key(TICK_SECONDS)
             if key in _LEAVE:
                 return
             try:
@@ -101,12 +109,15 @@ def _ask_questions(interview: Interview) -> bool:
     """Returns whether all were asked."""
     from gptkata.grader.commands._asking import ask
 
-    for number, question in oral.unanswered(interview):
-        click.echo(f"\n{render_clock(interview.seconds_left)}" if interview.plan.round == "oral" else "")
-        reply = ask(question, number, len(interview.plan.questions))
-        if reply is None:
-            return False
-        oral.add_reply(interview, number, reply)
+    timed = interview.plan.round == "oral"
+    with pinned(lambda: render_clock(interview.seconds_left)) if timed and can_pin() else nullcontext():
+        for number, question in oral.unanswered(interview):
+            if timed and not can_pin():
+                click.echo(f"\n{render_clock(interview.seconds_left)}")
+            reply = ask(question, number, len(interview.plan.questions))
+            if reply is None:
+                return False
+            oral.add_reply(interview, number, reply)
     return True
 
 
