@@ -322,3 +322,11 @@ def test_the_pinned_clock_gives_the_bottom_row_back(capsys, monkeypatch):
         raise KeyboardInterrupt
     written = capsys.readouterr().out
     assert "\x1b[1;23r\x1b[24;1H9:59 left" in written and "\x1b[r" in written.rpartition("left")[2]
+
+
+def test_an_enter_after_confirming_the_submit_is_not_an_answer(screen, host, monkeypatch):
+    keys = ["s", "y", "\n"]
+    monkeypatch.setattr(_interview_live, "_next_key", lambda seconds: keys.pop(0) if keys else None)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    _interview_live._CodingScreen(screen, host.grade).run()
+    assert not screen.is_open and not keys

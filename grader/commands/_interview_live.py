@@ -21,6 +21,7 @@ from gptkata.grader.reports.interview import render_clock, render_verdicts
 from gptkata.grader.reports.terminal import style, wrap
 from gptkata.grader.results import GraderFault, UsageProblem
 
+_STRAY_KEY_SECONDS = 0.5
 _LEAVE = ("q", "\x03", "\x04", "")  # the last is the end of input
 
 
@@ -73,6 +74,9 @@ class _CodingScreen:
         self._draw_page()
         self._draw_clock("marking, with the clock stopped...")
         finishing.submit(self.interview, self.grade, warn)
+        # An Enter after the y would answer the first follow-up question, and show its key points.
+        while sys.stdin.isatty() and _next_key(_STRAY_KEY_SECONDS):
+            pass
 
     def _press(self, key: str) -> None:
         action, self.if_confirmed = self.if_confirmed, None
