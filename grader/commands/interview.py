@@ -80,15 +80,16 @@ def command(ctx: click.Context, folder: Path | None, **options: Any) -> None:
         return
     from gptkata.grader.commands._interview_live import conduct
     from gptkata.grader.modes.interview import finishing, places, snapshots
+    from gptkata.grader.modes.interview.plan import agrees
 
     interview = places.find_open(folder)
-    if interview and all(getattr(interview.plan, name, None) == value for name, value in _given(options).items()):
+    if interview and agrees(interview.plan, _given(options)):
         snapshots.start_in_background(interview)  # a restart of the machine will have ended the first
     elif (
         not interview
-        and not _given(options)
         and (last := places.find_finished(folder))
         and finishing.follow_ups_wait(last)
+        and agrees(last.plan, _given(options))
     ):
         interview = last
     else:

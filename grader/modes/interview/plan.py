@@ -74,6 +74,17 @@ def make_plan(
     return plan
 
 
+def agrees(plan: Plan, options: dict[str, Any]) -> bool:
+    """Whether these options of `make_plan` could have made the plan, as when its command is typed again."""
+    asked = dict(options)
+    if "preset" in asked:
+        asked["title"] = _preset(plan.seed, asked.pop("preset")).title
+    if "steps" in asked:
+        asked["steps"] = _chosen_steps(plan.seed, asked["steps"]).steps
+    facts = asdict(plan) | {"bugs": len(plan.planted["bugs"]) if plan.planted else None}
+    return all(facts[name] == value for name, value in asked.items())
+
+
 def _preset(seed: int, name: str) -> Plan:
     minutes, steps = PRESETS[name]
     return Plan("build", f"Build round: {name}", seed, minutes, list(steps))
