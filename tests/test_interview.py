@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -339,3 +340,9 @@ def test_the_same_command_again_goes_on_with_the_interview(options, monkeypatch)
     assert [run("interview", *options.split()).exit_code for _ in range(2)] == [0, 0]
     assert conducted[0] == conducted[1]
     assert "already running" in run("interview", "--preset", "track").output
+
+
+def test_a_deleted_folder_is_not_called_safe(screen):
+    shutil.rmtree(screen.folder)
+    with pytest.raises(UsageProblem, match="was deleted or moved"):
+        snapshots.take(screen)

@@ -81,6 +81,11 @@ class Interview:
                     raise UsageProblem(f"{path} was written by a newer gptkata. Upgrade the kit to use it.")
                 yield connection
         except sqlite3.Error as error:
+            if not self.folder.is_dir():
+                raise UsageProblem(
+                    f"The interview's folder {self.folder} was deleted or moved. If it was moved, go on with "
+                    "`gptkata interview --dir NEW_PLACE`. Earlier scores are kept."
+                ) from None
             raise UsageProblem(f"The interview's record {path} can't be used: {error}. Your files are safe.") from None
 
     @contextmanager
