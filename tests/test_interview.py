@@ -346,3 +346,8 @@ def test_a_deleted_folder_is_not_called_safe(screen):
     shutil.rmtree(screen.folder)
     with pytest.raises(UsageProblem, match="was deleted or moved"):
         snapshots.take(screen)
+
+
+def test_a_debug_hint_does_not_speak_of_a_stub(clock, host):
+    hint, _ = running.hint(running.start(make_plan("debug", seed=7), None, clock), grade=host.grade)
+    assert hint.texts == ["Which part does the docstring name first?"]

@@ -37,7 +37,8 @@ def _place(bug: PlantedBug) -> str:
 
 
 def _hints(bug: PlantedBug) -> list[str]:
-    return [bug.hint, f"Look at {_place(bug)} of {FILE} as it was handed out."]
+    # The catalogue speaks to someone filling in a stub. Here the docstring is what states the requirement.
+    return [bug.hint.replace("the stub", "the docstring"), f"Look at {_place(bug)} of {FILE} as it was handed out."]
 
 
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
