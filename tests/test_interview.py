@@ -351,3 +351,16 @@ def test_a_deleted_folder_is_not_called_safe(screen):
 def test_a_debug_hint_does_not_speak_of_a_stub(clock, host):
     hint, _ = running.hint(running.start(make_plan("debug", seed=7), None, clock), grade=host.grade)
     assert hint.texts == ["Which part does the docstring name first?"]
+
+
+def test_a_check_of_the_whole_track_fits_a_small_terminal(clock, host, capsys, monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setenv("COLUMNS", "80")
+    interview = running.start(make_plan(preset="track", seed=1), None, clock)
+    save(interview, ATTENTION, SOLUTIONS[ATTENTION] + "\ndef attention(*args, **options):\n    1 / 0\n")
+    live = _interview_live._CodingScreen(interview, host.grade)
+    live._press("c")
+    capsys.readouterr()
+    live._draw_page()
+    page = capsys.readouterr().out
+    assert "ZeroDivisionError" in page and page.count("\n") < 24

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from gptkata.grader.reports.terminal import style, wrap
 from gptkata.grader.results import GraderFault, UsageProblem
 
 _STRAY_KEY_SECONDS = 0.5
+_VERDICTS_IN_FULL = 3
 _LEAVE = ("q", "\x03", "\x04", "")  # the last is the end of input
 
 
@@ -47,7 +49,10 @@ class _CodingScreen:
         self.drawn: object = None
 
     def _draw_page(self) -> None:
-        page = render_overview(self.interview, with_task=True) + f"\n\n{self.message}".rstrip()
+        for with_task in (True, False):  # the task gives way to a message that would scroll the screen
+            page = render_overview(self.interview, with_task) + f"\n\n{self.message}".rstrip()
+            if page.count("\n") + 3 <= shutil.get_terminal_size().lines:
+                break
         if page != self.drawn:
             click.clear()
             click.echo(f"{page}\n")
@@ -64,7 +69,13 @@ class _CodingScreen:
 
     def _check(self) -> None:
         with self._checking():
-            self.message = render_verdicts(running.check(self.interview, grade=self.grade))
+            verdicts = running.check(self.interview, grade=self.grade)
+        if len(verdicts) > _VERDICTS_IN_FULL:  # the list of files already has each one's mark
+            passing = sum(each.status == "pass" for each in verdicts)
+            failing = render_verdicts([each for each in verdicts if each.status not in ("pass", "todo")])
+            self.message = f"{passing} of {len(verdicts)} steps pass.\n{failing}"
+        else:
+            self.message = render_verdicts(verdicts)
 
     def _hint(self) -> None:
         with self._checking():
