@@ -364,3 +364,8 @@ def test_a_check_of_the_whole_track_fits_a_small_terminal(clock, host, capsys, m
     live._draw_page()
     page = capsys.readouterr().out
     assert "ZeroDivisionError" in page and page.count("\n") < 24
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_answers_are_read_however_the_editor_saved_them(encoding):
+    assert oral._written("# 1. Why?\r\nAnswer 1: 64\r\n\r\nAnswer 2: b\r\n".encode(encoding)) == {1: "64", 2: "b"}

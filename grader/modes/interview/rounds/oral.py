@@ -40,9 +40,16 @@ def budgets(plan: Plan) -> list[tuple[str, str, float]]:
     return [("questions", FILE, 1.0)]
 
 
+def _encoding(content: bytes) -> str:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "utf-16"
+    if b"\0" in content[:2]:  # UTF-16 with no byte order mark, as Vim and iconv can write
+        return "utf-16-le" if content[0] else "utf-16-be"
+    return "utf-8-sig"
+
+
 def _written(content: bytes) -> dict[int, str]:
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    lines = content.decode(encoding, "replace").splitlines()
+    lines = content.decode(_encoding(content), "replace").splitlines()
     text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     return {int(number): typed.strip() for number, typed in _ANSWER.findall(text) if typed.strip()}
 
