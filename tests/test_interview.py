@@ -369,3 +369,16 @@ def test_a_check_of_the_whole_track_fits_a_small_terminal(clock, host, capsys, m
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_answers_are_read_however_the_editor_saved_them(encoding):
     assert oral._written("# 1. Why?\r\nAnswer 1: 64\r\n\r\nAnswer 2: b\r\n".encode(encoding)) == {1: "64", 2: "b"}
+
+
+@pytest.mark.parametrize("mended", [False, True])
+def test_a_mistake_made_while_debugging_is_diagnosed_and_reviewed(mended, workspace, clock, host):
+    interview = running.start(make_plan("debug", seed=7), workspace, clock)
+    given = interview.plan.planted["source"]
+    save(interview, "gpt.py", given.replace("GELU", "ReLU").replace("gelu", "relu"))
+    assert running.check(interview, grade=host.grade)[0].crashes == []
+    if mended:
+        save(interview, "gpt.py", given)
+    own = finishing.submit(interview, host.grade).findings[-1]
+    assert (own.id, own.fixed, own.diagnosis) == ("relu", mended, mistakes_of(find_kata("step4"))["relu"].why)
+    assert any("relu" in event.details["mistakes"] for event in History(workspace).events("interview-mistakes"))

@@ -113,7 +113,9 @@ def _put_right(interview: Interview, final: Assessment, end: float) -> list[Find
     remaining = {(each.step, each.title) for each in final.findings}
     passing = {verdict.id for verdict in final.verdicts if verdict.status == "pass"}
     gone = {(each.step, each.title): each for each in seen if (each.step, each.title) not in remaining}
-    return [replace(each, fixed=each.step in passing) for each in gone.values()]
+    # A debug round has one verdict, which a missed bug fails. There it is enough that nothing is left broken.
+    mended = interview.plan.round == "debug" and not final.notes and all(line.possible for line in final.lines)
+    return [replace(each, fixed=mended or each.step in passing) for each in gone.values()]
 
 
 def _practise(interview: Interview, final: Assessment, findings: list[Finding], stages: list[Stage]) -> list[str]:

@@ -17,6 +17,7 @@ class Marking:
     broken: list[str] = field(default_factory=list)  # what the candidate broke, as clauses with no full stop
     problem: str = ""  # why the file could not be run
     crashes: list[str] = field(default_factory=list)  # with no diagnosis, so they can be shown while the clock runs
+    made: list[tuple[str, str]] = field(default_factory=list)  # the part and id of each named mistake in `broken`
 
 
 def _outline(source: bytes) -> Outline:
@@ -105,6 +106,7 @@ class _Marker:
             fixed=[bug for part, bug in self.bug_in.items() if part not in missed],
             missed=[self.bug_in[part] for part in missed],
             broken=[self._breakage(part, fault) for part, fault in in_use.items() if part not in excused],
+            made=[(part, name) for part, fault in in_use.items() if part not in excused for name in fault.mistakes],
             crashes=[fault.crash for fault in in_use.values() if fault.crash],
         )
 

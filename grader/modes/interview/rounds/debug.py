@@ -1,7 +1,9 @@
 """The debug round: fix the bugs planted in one file."""
 
+from gptkata.grader.engine.catalogue import nameable_in
 from gptkata.grader.modes.interview import debug_round
 from gptkata.grader.modes.interview.debug_round import FILE, PlantedBug, Round
+from gptkata.grader.modes.interview.debug_round.program import parts
 from gptkata.grader.modes.interview.plan import Plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import HINT_COST, HINT_RULE, MAX_SCORE, Assessment, Ladder
@@ -53,6 +55,10 @@ def assess(interview: Interview, until: float, grade: Grade, only: list[str]) ->
         if not fixed:
             assessment.ladders.setdefault(FILE, Ladder(f"bug {number}", _hints(bug)))
             assessment.practise.append(f"Spotting this bug ({bug.title}): gptkata show {bug.step}")
+    for part, name in marking.made:
+        kata = parts()[part]
+        mistake = nameable_in(kata)[name]
+        assessment.findings.append(Finding(kata.id, name, mistake.title, mistake.why))
     assessment.lines += [ScoreLine("broken", what, -worth / 2, 0) for what in marking.broken]
     assessment.practise += [f"Checking each edit ({what})" for what in marking.broken]
     if marking.problem:
