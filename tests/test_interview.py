@@ -382,3 +382,15 @@ def test_a_mistake_made_while_debugging_is_diagnosed_and_reviewed(mended, worksp
     own = finishing.submit(interview, host.grade).findings[-1]
     assert (own.id, own.fixed, own.diagnosis) == ("relu", mended, mistakes_of(find_kata("step4"))["relu"].why)
     assert any("relu" in event.details["mistakes"] for event in History(workspace).events("interview-mistakes"))
+
+
+def test_the_oral_debrief_tells_skipped_and_late_answers_from_missing_ones(workspace, clock, host):
+    interview = running.start(make_plan("oral", seed=5), workspace, clock)
+    questions = oral.questions(interview.plan)
+    oral.add_reply(interview, 1, oral.Reply(questions[0].id, "skip", 0.0, False))
+    clock.advance(3600)
+    oral.add_reply(interview, 3, oral.Reply(questions[2].id, "b", 1.0, False))
+    debrief = finishing.submit(interview, host.grade)
+    assert (debrief.score, debrief.overtime_score, debrief.lines[0].outcome) == (0, 16.7, "skipped")
+    assert all("In overtime: b" in report.render_debrief(debrief) for report in (terminal, interview_html))
+    assert debrief.practise[0].endswith("gptkata review")

@@ -66,6 +66,12 @@ def answer_status(answer: Answer) -> str:
     return "stale" if answer.score is None or 0 < answer.score < 1 else "pass" if answer.score else "fail"
 
 
+def said(answer: Answer) -> str:
+    if answer.late:
+        return f"{answer.typed or '(nothing)'} by the deadline. In overtime: {answer.late}"
+    return answer.typed or "(nothing)"
+
+
 def self_marking(answer: Answer) -> str:
     if answer.score is None:
         return f"Count the key points that you covered, then: gptkata interview mark {answer.number} COUNT"
@@ -128,7 +134,7 @@ def _timeline(debrief: Debrief) -> list[str]:
 
 def _answer(answer: Answer) -> list[str]:
     question = wrap(f"{answer.number}. {answer.question}", 4).lstrip()
-    lines = [f"  {mark(answer_status(answer))} {question}", wrap(f"You: {answer.typed or '(nothing)'}", 6)]
+    lines = [f"  {mark(answer_status(answer))} {question}", wrap(f"You: {said(answer)}", 6)]
     if answer.self_marked:
         return [*lines, *(wrap(f"- {point}", 6) for point in answer.key_points), wrap(self_marking(answer), 6)]
     return lines if answer.score else [*lines, wrap(f"Answer: {answer.expected}\n{answer.explanation}", 6)]

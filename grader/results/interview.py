@@ -45,6 +45,7 @@ class Answer:
     key_points: list[str]
     self_marked: bool
     score: float | None  # from 0 to 1; None for an open answer that has not been marked yet
+    late: str = ""  # what was answered after the deadline, if that differs
 
 
 @dataclass

@@ -48,7 +48,7 @@ def submit(interview: Interview, grade: Grade = warm.grade, warn: Callable[[str]
         rubric=rules.RUBRIC,
         lines=lines,
         findings=findings,
-        answers=questioning.answers(interview, end) if plan.round == "oral" else [],
+        answers=questioning.with_late_answers(interview, end, now) if plan.round == "oral" else [],
         timeline=stages,
         earlier=register.earlier_than(interview),
         practise=_practise(interview, assessment, findings, stages),

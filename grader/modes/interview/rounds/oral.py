@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from gptkata.grader.modes.interview import oral
 from gptkata.grader.modes.interview.oral import Question, Reply
@@ -86,19 +86,27 @@ def answers(interview: Interview, until: float) -> list[Answer]:
     return found
 
 
+def with_late_answers(interview: Interview, end: float, now: float) -> list[Answer]:
+    pairs = zip(answers(interview, end), answers(interview, now), strict=True)
+    return [replace(timely, late=last.typed if last.typed != timely.typed else "") for timely, last in pairs]
+
+
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
     asked = questions(interview.plan)
     marked = [answer for answer in answers(interview, until) if not answer.self_marked]
+    at_prompt = _replies(interview, until)
+    command = "review" if interview.workspace else "quiz"  # only a workspace remembers the question
     assessment = Assessment()
     for answer in marked:
         outcome = "right" if answer.score else "wrong" if answer.typed else "not answered"
         if outcome == "wrong" and oral.is_right(asked[answer.number - 1], answer.typed) is None:
-            outcome = "no answer that could be read"
+            # The prompt asks again for what it can't read, so there this was a word for giving up.
+            outcome = "skipped" if answer.number in at_prompt else "no answer that could be read"
         worth = MAX_SCORE / len(marked)
         assessment.lines.append(ScoreLine(f"question {answer.number}", outcome, worth * (answer.score or 0), worth))
         if not answer.score:
             gist = textwrap.shorten(answer.question.partition("\n")[0], 100, placeholder="...")
-            assessment.practise.append(f"Question {answer.number} ({gist}): gptkata quiz")
+            assessment.practise.append(f"Question {answer.number} ({gist}): gptkata {command}")
     return assessment
 
 
