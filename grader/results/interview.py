@@ -103,7 +103,8 @@ class Debrief:
     def from_dict(cls, data: dict[str, Any]) -> "Debrief":
         """The inverse of `dataclasses.asdict`."""
         parts = {"lines": ScoreLine, "findings": Finding, "answers": Answer, "timeline": Stage, "earlier": Earlier}
-        return cls(**data | {name: [kind(**each) for each in data[name]] for name, kind in parts.items()})
+        nested: dict[str, Any] = {name: [kind(**each) for each in data[name]] for name, kind in parts.items()}
+        return cls(**data | nested)
 
 
 @dataclass
