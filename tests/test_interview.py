@@ -394,3 +394,10 @@ def test_the_oral_debrief_tells_skipped_and_late_answers_from_missing_ones(works
     assert (debrief.score, debrief.overtime_score, debrief.lines[0].outcome) == (0, 16.7, "skipped")
     assert all("In overtime: b" in report.render_debrief(debrief) for report in (terminal, interview_html))
     assert debrief.practise[0].endswith("gptkata review")
+
+
+def test_an_error_on_the_live_screen_starts_on_a_new_line(screen, capsys):
+    shutil.rmtree(screen.folder)
+    with pytest.raises(UsageProblem):
+        _interview_live.conduct(screen)
+    assert capsys.readouterr().out.endswith("\n")

@@ -158,7 +158,8 @@ def conduct(interview: Interview) -> None:
         _play(interview)
     except (KeyboardInterrupt, click.Abort):
         pass
-    click.echo("\n")
+    finally:  # also before an error, which would otherwise run on from the clock's line
+        click.echo("\n")
     where = f"--dir {shown(interview.folder)}"
     if interview.is_open:
         click.echo(f"Your work is kept, and the clock goes on. {render_clock(interview.seconds_left)}.")
