@@ -1,7 +1,9 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -10,9 +12,10 @@ from click.testing import CliRunner
 from support import SOLUTIONS, gptkata
 
 from gptkata.cli import main
+from gptkata.grader.commands import _interview_clock, _interview_live
 from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
 from gptkata.grader.engine.kata import all_katas, find_kata
-from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, running, snapshots, stubs
+from gptkata.grader.modes.interview import RECORD, debug_round, finishing, places, register, running, snapshots, stubs
 from gptkata.grader.modes.interview.plan import PRESETS, make_plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import oral
@@ -265,3 +268,136 @@ def test_an_interview_stored_in_format_1_opens_whole(tmp_path):
     debrief = run_json("interview", "debrief", "--dir", tmp_path)
     assert (debrief["round"], debrief["seed"], debrief["score"]) == ("build", 5, 22)
     assert b"tril" in Interview(tmp_path).files_at()[MASK]
+
+
+def test_a_broken_part_reads_as_one_clause(clock, host):
+    interview = running.start(make_plan("debug", seed=7), None, clock)
+    save(interview, "gpt.py", debug_round.plant([]).source + "\ndef causal_mask(size):\n    return None\n")
+    text = " ".join(terminal.render_debrief(finishing.submit(interview, host.grade)).split())
+    assert "-12.5 broken: `causal_mask` was right, and now" in text and ".:" not in text
+
+
+def test_the_timeline_says_when_each_bug_was_first_seen_fixed(clock, host):
+    interview = running.start(make_plan("debug", seed=7), None, clock)
+    bugs = [bug["id"] for bug in interview.plan.planted["bugs"]]
+    for left in (bugs[1:], bugs[2:]):
+        save(interview, "gpt.py", debug_round.plant(left).source, after=60)
+        running.check(interview, grade=host.grade)
+    save(interview, "gpt.py", debug_round.plant([bugs[1], bugs[3]]).source, after=60)
+    finishing.submit(interview, host.grade)
+    debrief = finishing.stored_debrief(interview)
+    assert [each.seen_fixed for each in debrief.findings] == [60, 120, None, None]
+    times, captions = zip(*terminal.fixes(debrief), strict=True)
+    assert times == ("1:00", "2:00", "3:00")
+    assert "not fixed at the end" in captions[1] and "final marking" in captions[2]
+    assert all("first seen fixed" in report.render_debrief(debrief) for report in (terminal, interview_html))
+
+
+def test_a_list_of_interviews_stored_in_format_1_is_still_read(tmp_path, screen):
+    sample = (Path(__file__).parent / "stored" / "register-1.json").read_bytes()
+    (tmp_path / "register" / "interviews" / "0123456789abcdef.json").write_bytes(sample)
+    (earlier,) = register.earlier_than(screen)
+    assert (earlier.started, earlier.score, list(earlier.mistakes)) == (1796119200.25, 59.5, ["scale-by-width"])
+    assert [folder.name for folder in register.started_from(Path("/home/ada/kata"))] == ["2026-12-01-build"]
+
+
+def test_the_clock_moves_while_a_check_runs(screen, clock, host, monkeypatch):
+    redrawn = threading.Event()
+
+    def slow(request):
+        clock.advance(60)
+        assert redrawn.wait(30)
+        return host.grade(request)
+
+    live = _interview_live._CodingScreen(screen, slow)
+    monkeypatch.setattr(_interview_clock, "TICK_SECONDS", 0)
+    monkeypatch.setattr(live, "_draw_clock", lambda doing: screen.seconds_left == 1140 and redrawn.set())
+    live._press("c")
+    assert running.last_statuses(screen) == {"step2": "todo", "step3": "todo"}
+
+
+def test_the_pinned_clock_gives_the_bottom_row_back(capsys, monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setattr(_interview_clock.click, "echo", lambda text, nl: print(text, end=""))
+    with pytest.raises(KeyboardInterrupt), _interview_clock.pinned(lambda: "9:59 left"):
+        raise KeyboardInterrupt
+    written = capsys.readouterr().out
+    assert "\x1b[1;23r\x1b[24;1H9:59 left" in written and "\x1b[r" in written.rpartition("left")[2]
+
+
+def test_an_enter_after_confirming_the_submit_is_not_an_answer(screen, host, monkeypatch):
+    keys = ["s", "y", "\n"]
+    monkeypatch.setattr(_interview_live, "_next_key", lambda seconds: keys.pop(0) if keys else None)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    _interview_live._CodingScreen(screen, host.grade).run()
+    assert not screen.is_open and not keys
+
+
+@pytest.mark.parametrize("options", ["--preset attention", "--steps 3,mask --minutes 9", "--bugs 2 --seed 4"])
+def test_the_same_command_again_goes_on_with_the_interview(options, monkeypatch):
+    conducted = []
+    monkeypatch.setattr(_interview_live, "conduct", lambda interview: conducted.append(interview.folder))
+    assert [run("interview", *options.split()).exit_code for _ in range(2)] == [0, 0]
+    assert conducted[0] == conducted[1]
+    assert "already running" in run("interview", "--preset", "track").output
+
+
+def test_a_deleted_folder_is_not_called_safe(screen):
+    shutil.rmtree(screen.folder)
+    with pytest.raises(UsageProblem, match="was deleted or moved"):
+        snapshots.take(screen)
+
+
+def test_a_debug_hint_does_not_speak_of_a_stub(clock, host):
+    hint, _ = running.hint(running.start(make_plan("debug", seed=7), None, clock), grade=host.grade)
+    assert hint.texts == ["Which part does the docstring name first?"]
+
+
+def test_a_check_of_the_whole_track_fits_a_small_terminal(clock, host, capsys, monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setenv("COLUMNS", "80")
+    interview = running.start(make_plan(preset="track", seed=1), None, clock)
+    save(interview, ATTENTION, SOLUTIONS[ATTENTION] + "\ndef attention(*args, **options):\n    1 / 0\n")
+    live = _interview_live._CodingScreen(interview, host.grade)
+    live._press("c")
+    capsys.readouterr()
+    live._draw_page()
+    page = capsys.readouterr().out
+    assert "ZeroDivisionError" in page and page.count("\n") < 24
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_answers_are_read_however_the_editor_saved_them(encoding):
+    assert oral._written("# 1. Why?\r\nAnswer 1: 64\r\n\r\nAnswer 2: b\r\n".encode(encoding)) == {1: "64", 2: "b"}
+
+
+@pytest.mark.parametrize("mended", [False, True])
+def test_a_mistake_made_while_debugging_is_diagnosed_and_reviewed(mended, workspace, clock, host):
+    interview = running.start(make_plan("debug", seed=7), workspace, clock)
+    given = interview.plan.planted["source"]
+    save(interview, "gpt.py", given.replace("GELU", "ReLU").replace("gelu", "relu"))
+    assert running.check(interview, grade=host.grade)[0].crashes == []
+    if mended:
+        save(interview, "gpt.py", given)
+    own = finishing.submit(interview, host.grade).findings[-1]
+    assert (own.id, own.fixed, own.diagnosis) == ("relu", mended, mistakes_of(find_kata("step4"))["relu"].why)
+    assert any("relu" in event.details["mistakes"] for event in History(workspace).events("interview-mistakes"))
+
+
+def test_the_oral_debrief_tells_skipped_and_late_answers_from_missing_ones(workspace, clock, host):
+    interview = running.start(make_plan("oral", seed=5), workspace, clock)
+    questions = oral.questions(interview.plan)
+    oral.add_reply(interview, 1, oral.Reply(questions[0].id, "skip", 0.0, False))
+    clock.advance(3600)
+    oral.add_reply(interview, 3, oral.Reply(questions[2].id, "b", 1.0, False))
+    debrief = finishing.submit(interview, host.grade)
+    assert (debrief.score, debrief.overtime_score, debrief.lines[0].outcome) == (0, 16.7, "skipped")
+    assert all("In overtime: b" in report.render_debrief(debrief) for report in (terminal, interview_html))
+    assert debrief.practise[0].endswith("gptkata review")
+
+
+def test_an_error_on_the_live_screen_starts_on_a_new_line(screen, capsys):
+    shutil.rmtree(screen.folder)
+    with pytest.raises(UsageProblem):
+        _interview_live.conduct(screen)
+    assert capsys.readouterr().out.endswith("\n")

@@ -66,6 +66,12 @@ def answer_status(answer: Answer) -> str:
     return "stale" if answer.score is None or 0 < answer.score < 1 else "pass" if answer.score else "fail"
 
 
+def said(answer: Answer) -> str:
+    if answer.late:
+        return f"{answer.typed or '(nothing)'} by the deadline. In overtime: {answer.late}"
+    return answer.typed or "(nothing)"
+
+
 def self_marking(answer: Answer) -> str:
     if answer.score is None:
         return f"Count the key points that you covered, then: gptkata interview mark {answer.number} COUNT"
@@ -85,6 +91,17 @@ def answers_tally(debrief: Debrief) -> str:
 def pace(stage: Stage) -> str:
     passed = "" if stage.passed_at is None else f", passed at {clock_face(stage.passed_at)}"
     return f"{clock_face(stage.spent)} of {clock_face(stage.budget)}{passed}"
+
+
+def fixes(debrief: Debrief) -> list[tuple[str, str]]:
+    """The time and a caption for each planted bug that was fixed at some point, earliest first."""
+    seen = sorted((each.seen_fixed, each.title, each.fixed) for each in debrief.findings if each.seen_fixed is not None)
+    unseen = [each for each in debrief.findings if each.fixed and each.lines and each.seen_fixed is None]
+    end = clock_face(min(debrief.submitted, debrief.allowed))
+    return [
+        (clock_face(when), f"first seen fixed: {title}" + " (but not fixed at the end)" * (not stayed))
+        for when, title, stayed in seen
+    ] + [(end, f"seen fixed at the final marking: {each.title}") for each in unseen]
 
 
 def _heading(text: str) -> str:
@@ -111,12 +128,13 @@ def _timeline(debrief: Debrief) -> list[str]:
         for when, passed in stage.checks:
             bar[cell(when)] = mark("pass" if passed else "fail")
         lines.append(f"  {stage.name:{column}} |{''.join(bar)}| {pace(stage)}")
-    return [*lines, style("  · budget   █ work   ✓ ✗ checks", dim=True)]
+    lines.append(style("  · budget   █ work   ✓ ✗ checks", dim=True))
+    return lines + [f"  {when:>6}  {wrap(caption, 10).lstrip()}" for when, caption in fixes(debrief)]
 
 
 def _answer(answer: Answer) -> list[str]:
     question = wrap(f"{answer.number}. {answer.question}", 4).lstrip()
-    lines = [f"  {mark(answer_status(answer))} {question}", wrap(f"You: {answer.typed or '(nothing)'}", 6)]
+    lines = [f"  {mark(answer_status(answer))} {question}", wrap(f"You: {said(answer)}", 6)]
     if answer.self_marked:
         return [*lines, *(wrap(f"- {point}", 6) for point in answer.key_points), wrap(self_marking(answer), 6)]
     return lines if answer.score else [*lines, wrap(f"Answer: {answer.expected}\n{answer.explanation}", 6)]

@@ -32,6 +32,7 @@ class Finding:
     fixed: bool = False
     lines: list[int] = field(default_factory=list)  # of a planted bug, in the file as it was handed out
     code: str = ""
+    seen_fixed: float | None = None  # when a check first found a planted bug fixed
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Answer:
     key_points: list[str]
     self_marked: bool
     score: float | None  # from 0 to 1; None for an open answer that has not been marked yet
+    late: str = ""  # what was answered after the deadline, if that differs
 
 
 @dataclass
@@ -101,8 +103,8 @@ class Debrief:
     def from_dict(cls, data: dict[str, Any]) -> "Debrief":
         """The inverse of `dataclasses.asdict`."""
         parts = {"lines": ScoreLine, "findings": Finding, "answers": Answer, "timeline": Stage, "earlier": Earlier}
-        fields: dict[str, Any] = data | {name: [kind(**each) for each in data[name]] for name, kind in parts.items()}
-        return cls(**fields)
+        nested: dict[str, Any] = {name: [kind(**each) for each in data[name]] for name, kind in parts.items()}
+        return cls(**data | nested)
 
 
 @dataclass

@@ -34,7 +34,7 @@ def submit(interview: Interview, grade: Grade = warm.grade, warn: Callable[[str]
     overtime = None
     if late_replies or interview.files_at(now) != interview.files_at(end):
         overtime = _total(rules.assess(interview, now, grade, []).lines + _hint_lines(interview, now))
-    findings = assessment.findings + _put_right(interview, assessment, end)
+    findings = timeline.with_fix_times(interview, assessment.findings, end) + _put_right(interview, assessment, end)
     stages = timeline.stages(interview, end)
     debrief = Debrief(
         round=plan.round,
@@ -48,7 +48,7 @@ def submit(interview: Interview, grade: Grade = warm.grade, warn: Callable[[str]
         rubric=rules.RUBRIC,
         lines=lines,
         findings=findings,
-        answers=questioning.answers(interview, end) if plan.round == "oral" else [],
+        answers=questioning.with_late_answers(interview, end, now) if plan.round == "oral" else [],
         timeline=stages,
         earlier=register.earlier_than(interview),
         practise=_practise(interview, assessment, findings, stages),
@@ -113,7 +113,9 @@ def _put_right(interview: Interview, final: Assessment, end: float) -> list[Find
     remaining = {(each.step, each.title) for each in final.findings}
     passing = {verdict.id for verdict in final.verdicts if verdict.status == "pass"}
     gone = {(each.step, each.title): each for each in seen if (each.step, each.title) not in remaining}
-    return [replace(each, fixed=each.step in passing) for each in gone.values()]
+    # A debug round has one verdict, which a missed bug fails. There it is enough that nothing is left broken.
+    mended = interview.plan.round == "debug" and not final.notes and all(line.possible for line in final.lines)
+    return [replace(each, fixed=mended or each.step in passing) for each in gone.values()]
 
 
 def _practise(interview: Interview, final: Assessment, findings: list[Finding], stages: list[Stage]) -> list[str]:

@@ -14,9 +14,10 @@ from gptkata.grader.modes.interview.debug_round.program import FILE, parts
 class Marking:
     fixed: list[str]
     missed: list[str]
-    broken: list[str] = field(default_factory=list)  # what the candidate broke, in words
+    broken: list[str] = field(default_factory=list)  # what the candidate broke, as clauses with no full stop
     problem: str = ""  # why the file could not be run
     crashes: list[str] = field(default_factory=list)  # with no diagnosis, so they can be shown while the clock runs
+    made: list[tuple[str, str]] = field(default_factory=list)  # the part and id of each named mistake in `broken`
 
 
 def _outline(source: bytes) -> Outline:
@@ -105,15 +106,16 @@ class _Marker:
             fixed=[bug for part, bug in self.bug_in.items() if part not in missed],
             missed=[self.bug_in[part] for part in missed],
             broken=[self._breakage(part, fault) for part, fault in in_use.items() if part not in excused],
+            made=[(part, name) for part, fault in in_use.items() if part not in excused for name in fault.mistakes],
             crashes=[fault.crash for fault in in_use.values() if fault.crash],
         )
 
     def _breakage(self, part: str, fault: Fault) -> str:
         if not self.now.defines(part):
-            return f"`{part}` was right, and is gone."
+            return f"`{part}` was right, and is gone"
         if fault.mistakes:
-            return f"`{part}` was right, and now has a mistake: {'; '.join(fault.mistakes.values())}."
-        return f"`{part}` was right, and now fails the check “{fault.check}”."
+            return f"`{part}` was right, and now has a mistake: {'; '.join(fault.mistakes.values())}"
+        return f"`{part}` was right, and now fails the check “{fault.check}”"
 
 
 def mark(round: Round, source: bytes | None, grade: Grade, seed: int) -> Marking:

@@ -1,7 +1,9 @@
 """The debug round: fix the bugs planted in one file."""
 
+from gptkata.grader.engine.catalogue import nameable_in
 from gptkata.grader.modes.interview import debug_round
 from gptkata.grader.modes.interview.debug_round import FILE, PlantedBug, Round
+from gptkata.grader.modes.interview.debug_round.program import parts
 from gptkata.grader.modes.interview.plan import Plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import HINT_COST, HINT_RULE, MAX_SCORE, Assessment, Ladder
@@ -37,7 +39,8 @@ def _place(bug: PlantedBug) -> str:
 
 
 def _hints(bug: PlantedBug) -> list[str]:
-    return [bug.hint, f"Look at {_place(bug)} of {FILE} as it was handed out."]
+    # The catalogue speaks to someone filling in a stub. Here the docstring is what states the requirement.
+    return [bug.hint.replace("the stub", "the docstring"), f"Look at {_place(bug)} of {FILE} as it was handed out."]
 
 
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
@@ -52,8 +55,12 @@ def assess(interview: Interview, until: float, grade: Grade, only: list[str]) ->
         if not fixed:
             assessment.ladders.setdefault(FILE, Ladder(f"bug {number}", _hints(bug)))
             assessment.practise.append(f"Spotting this bug ({bug.title}): gptkata show {bug.step}")
-    assessment.lines += [ScoreLine(what, "broken", -worth / 2, 0) for what in marking.broken]
-    assessment.practise += [f"Running the file after each edit. This broke: {what}" for what in marking.broken]
+    for part, name in marking.made:
+        kata = parts()[part]
+        mistake = nameable_in(kata)[name]
+        assessment.findings.append(Finding(kata.id, name, mistake.title, mistake.why))
+    assessment.lines += [ScoreLine("broken", what, -worth / 2, 0) for what in marking.broken]
+    assessment.practise += [f"Checking each edit ({what})" for what in marking.broken]
     if marking.problem:
         assessment.ladders.clear()  # which bugs are left is not known, so a hint could be wasted
         assessment.notes.append(f"{FILE} could not be run, so no fix could be credited. {marking.problem}")

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from gptkata.grader.modes.interview import oral
 from gptkata.grader.modes.interview.oral import Question, Reply
@@ -40,9 +40,16 @@ def budgets(plan: Plan) -> list[tuple[str, str, float]]:
     return [("questions", FILE, 1.0)]
 
 
+def _encoding(content: bytes) -> str:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "utf-16"
+    if b"\0" in content[:2]:  # UTF-16 with no byte order mark, as Vim and iconv can write
+        return "utf-16-le" if content[0] else "utf-16-be"
+    return "utf-8-sig"
+
+
 def _written(content: bytes) -> dict[int, str]:
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    lines = content.decode(encoding, "replace").splitlines()
+    lines = content.decode(_encoding(content), "replace").splitlines()
     text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     return {int(number): typed.strip() for number, typed in _ANSWER.findall(text) if typed.strip()}
 
@@ -79,19 +86,27 @@ def answers(interview: Interview, until: float) -> list[Answer]:
     return found
 
 
+def with_late_answers(interview: Interview, end: float, now: float) -> list[Answer]:
+    pairs = zip(answers(interview, end), answers(interview, now), strict=True)
+    return [replace(timely, late=last.typed if last.typed != timely.typed else "") for timely, last in pairs]
+
+
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
     asked = questions(interview.plan)
     marked = [answer for answer in answers(interview, until) if not answer.self_marked]
+    at_prompt = _replies(interview, until)
+    command = "review" if interview.workspace else "quiz"  # only a workspace remembers the question
     assessment = Assessment()
     for answer in marked:
         outcome = "right" if answer.score else "wrong" if answer.typed else "not answered"
         if outcome == "wrong" and oral.is_right(asked[answer.number - 1], answer.typed) is None:
-            outcome = "no answer that could be read"
+            # The prompt asks again for what it can't read, so there this was a word for giving up.
+            outcome = "skipped" if answer.number in at_prompt else "no answer that could be read"
         worth = MAX_SCORE / len(marked)
         assessment.lines.append(ScoreLine(f"question {answer.number}", outcome, worth * (answer.score or 0), worth))
         if not answer.score:
             gist = textwrap.shorten(answer.question.partition("\n")[0], 100, placeholder="...")
-            assessment.practise.append(f"Question {answer.number} ({gist}): gptkata quiz")
+            assessment.practise.append(f"Question {answer.number} ({gist}): gptkata {command}")
     return assessment
 
 
