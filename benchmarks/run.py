@@ -119,6 +119,8 @@ def cases() -> Iterator[Case]:
             yield Case(
                 f"warm check {kata.id}, unknown mistake", 0.25 if targeted else None, partial(check, UNKNOWN[kata.id])
             )
+    two = [edit for name in ("no-mask", "scale-by-width") for edit in mistakes_of(step3)[name].forms[-1]]
+    yield Case("warm check step3, two mistakes", 0.25, partial(check_after_edit, step3, ["step3"], two))
     yield Case("save to result in watch", 0.15, save_to_result)
     for arguments in (["--help"], ["list"], ["hint", "step3"], ["show", "step3"]):
         yield Case(" ".join(arguments), 0.1, partial(timed, GPTKATA, *arguments))
