@@ -118,8 +118,12 @@ class _Inquiry:
         if not found:
             return []
         families = {mistake.family or mistake.id for mistake in found.mistakes}
-        rivals = (pair for pair in couples if families.issuperset(map(_family, pair)) or self.is_cheap)
-        return [found, *filter(self.fits, planted(rivals))]
+
+        def is_rival(pair: tuple[Suspect, Suspect]) -> bool:
+            shares_one = any(single.mistakes[0] in found.mistakes for single in pair)
+            return self.is_cheap or (shares_one and families.issuperset(map(_family, pair)))
+
+        return [found, *filter(self.fits, planted(filter(is_rival, couples)))]
 
     def culprits(self, try_pairs: bool) -> list[Mistake]:
         singles = {source: self.singles(source) for source in self.conventions}
