@@ -9,7 +9,7 @@ from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial
 from gptkata.grader.engine.worker import modules
 from gptkata.grader.engine.worker.anatomy import Sizes
 
-# Where GELU is involved its two forms must both pass. They differ by under a tenth of this.
+# Where GELU is involved its two forms must both pass. In 400 trials they differed by a quarter of this at most.
 LOOSE = 1e-2
 
 
