@@ -123,3 +123,10 @@ def test_half_of_a_pair_that_is_a_coincidence_is_not_named(grade):
     planted = ("scale-by-width", "heads-and-size-swapped")
     named = grade("step3", edited("step3", *(edit for name in planted for edit in catalogue[name].edits))).mistakes
     assert named and set(named) <= set(planted)
+
+
+def test_lower_casing_is_not_taken_for_an_unsorted_vocabulary(grade):
+    catalogue = mistakes_of(kata_of_file("step1_tokenizer.py"))
+    planted = ("vocab-size-is-a-method", "characters-lower-cased")
+    named = grade("step1", edited("step1", *(edit for name in planted for edit in catalogue[name].edits))).mistakes
+    assert named and set(named) <= set(planted)

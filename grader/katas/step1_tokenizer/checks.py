@@ -18,7 +18,7 @@ def _text(trial: Trial, words: list[str]) -> str:
 
 
 def _vocabulary(trial: Trial, tokenizer: str, small: str) -> None:
-    """`small` holds eight symbols, each once."""
+    """`small` holds eight symbols, each once, and no capitals, so that only their order can change its ids."""
     text = f"{_text(trial, WORDS * 2)} the end END"
     # The second encodes without a crash under most mistakes, and so says more about which it is.
     for known, sample in ((small, small), (text, "the end"), (text, "the END"), (text, _text(trial, WORDS))):
@@ -41,7 +41,7 @@ def _decoding(trial: Trial, tokenizer: str, small: str) -> None:
 @check()
 def char_vocabulary(trial: Trial) -> None:
     """CharTokenizer numbers the sorted distinct characters"""
-    _vocabulary(trial, "CharTokenizer", "Warm sky")
+    _vocabulary(trial, "CharTokenizer", "warm sky")
 
 
 @check(char_vocabulary)
