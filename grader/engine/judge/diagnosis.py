@@ -148,8 +148,8 @@ def known_by_error(trial: Trial, crash: Crash) -> list[Mistake]:
 
 def diagnose(trial: Trial, failure: Failure) -> list[Mistake]:
     """The mistakes behind the current check's failure."""
-    if failure.crash and (failure.crash.status != "fail" or known_by_error(trial, failure.crash)):
-        return known_by_error(trial, failure.crash)
+    if failure.crash and ((known := known_by_error(trial, failure.crash)) or failure.crash.status != "fail"):
+        return known
     if failure.record and failure.record.got is None:
         return known_by_error(trial, Crash("Returned None"))
     clues = [record for record in trial.records if record.evidence and _deviates(record)]

@@ -1,16 +1,16 @@
 """Has the engine judge parts of the candidate's file, each on right versions of the parts that it uses."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.engine.request import Request
 from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.interview.debug_round.program import FILE, assemble, parts, solved
-from gptkata.grader.results import CheckResult, RunResult, StepResult
+from gptkata.grader.modes.practice.checking import Grade
+from gptkata.grader.results import CheckResult, StepResult
 
-Grade = Callable[[Request], RunResult]
 Plan = Mapping[str, set[str]]  # a part to judge: the other parts that stay the candidate's own meanwhile
 
 _RIGHT = "_right_parts"

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from gptkata.grader.engine.submission import MAX_FILE_BYTES, Submission
-from gptkata.grader.modes.interview.debug_round.harness import DoesNotLoad, Fault, Grade, Plan, faults_of
+from gptkata.grader.modes.interview.debug_round.harness import DoesNotLoad, Fault, Plan, faults_of
 from gptkata.grader.modes.interview.debug_round.outline import Outline
 from gptkata.grader.modes.interview.debug_round.planting import Round
 from gptkata.grader.modes.interview.debug_round.program import FILE, parts
+from gptkata.grader.modes.practice.checking import Grade
 
 
 @dataclass
