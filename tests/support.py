@@ -4,12 +4,13 @@ import time
 from pathlib import Path
 
 from gptkata.grader.engine.catalogue import apply_edits
-from gptkata.grader.engine.kata import core_track, find_kata
+from gptkata.grader.engine.kata import all_katas, core_track, find_kata
 from gptkata.grader.modes.practice import workspace
 
 ANSWERS = Path(__file__).parent / "answers"
 COMMAND = [sys.executable, "-P", "-m", "gptkata.cli"]
-SOLUTIONS = {kata.file: kata.solution.read_text(encoding="utf-8") for kata in core_track()}
+ALL_SOLUTIONS = {kata.file: kata.solution.read_text(encoding="utf-8") for kata in all_katas()}
+SOLUTIONS = {kata.file: ALL_SOLUTIONS[kata.file] for kata in core_track()}
 
 
 def files_in(folder):
@@ -18,8 +19,8 @@ def files_in(folder):
 
 def edited(step, *edits, base=SOLUTIONS):
     """All the files of an answer, with (old, new) edits made to one step."""
-    file = find_kata(step).file
-    return base | {file: apply_edits(base[file], edits)}
+    kata = find_kata(step)
+    return base | {kata.file: apply_edits(base.get(kata.file) or ALL_SOLUTIONS[kata.file], edits)}
 
 
 def write_workspace(folder, files=None):

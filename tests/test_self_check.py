@@ -5,16 +5,16 @@ import doctest
 import tomllib
 
 import pytest
-from support import ANSWERS, SOLUTIONS, edited, files_in, messages
+from support import ALL_SOLUTIONS, ANSWERS, SOLUTIONS, edited, files_in, messages
 
 from gptkata.grader.engine.catalogue import mistakes_of
-from gptkata.grader.engine.kata import core_track, read_toml
+from gptkata.grader.engine.kata import all_katas, read_toml
 from gptkata.grader.engine.submission import kata_of_file
 
-KATAS = pytest.mark.parametrize("kata", core_track(), ids=lambda kata: kata.id)
+KATAS = pytest.mark.parametrize("kata", all_katas(), ids=lambda kata: kata.id)
 FORMS = [
-    pytest.param(kata, mistake, form, id=f"{mistake.id}-{number}")
-    for kata in core_track()
+    pytest.param(kata, mistake, form, id=f"{kata.id}-{mistake.id}-{number}")
+    for kata in all_katas()
     for mistake in mistakes_of(kata).values()
     for number, form in enumerate(mistake.forms)
 ]
@@ -23,7 +23,7 @@ UNSEEN = tomllib.loads((ANSWERS / "unseen_bugs.toml").read_text(encoding="utf-8"
 
 @KATAS
 def test_a_stub_is_todo(grade, kata):
-    step = grade(kata.id, {each.file: each.stub.read_bytes() for each in core_track()})
+    step = grade(kata.id, {each.file: each.stub.read_bytes() for each in all_katas() if each.number or each == kata})
     assert step.status == "todo"
     assert {check.status for check in step.checks} <= {"todo", "skip"}
 
@@ -31,7 +31,7 @@ def test_a_stub_is_todo(grade, kata):
 @KATAS
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_a_solution_passes(grade, kata, seed):
-    step = grade(kata.id, SOLUTIONS, seed)
+    step = grade(kata.id, ALL_SOLUTIONS, seed)
     assert step.status == "pass", messages(step)
     assert [check.name for check in step.checks] == kata.check_names()
 
@@ -40,7 +40,7 @@ def test_a_solution_passes(grade, kata, seed):
 def test_the_examples_in_a_stub_hold_for_the_solution(kata, monkeypatch):
     monkeypatch.syspath_prepend(kata.solution.parent)
     names = {}
-    exec(SOLUTIONS[kata.file], names)
+    exec(ALL_SOLUTIONS[kata.file], names)
     parts = [node for node in ast.parse(kata.stub.read_bytes()).body if hasattr(node, "name")]
     text = "\n\n".join(ast.get_docstring(part) for part in parts)
     outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, names, kata.id, None, 0))
@@ -59,12 +59,12 @@ def test_each_part_has_three_hints_and_the_lesson_fits_a_screen(kata):
 @pytest.mark.parametrize("folder", sorted((ANSWERS / "right").iterdir()), ids=lambda folder: folder.name)
 def test_a_differently_written_answer_passes(grade, folder):
     files = files_in(folder)
-    steps = [grade(kata.id, files) for kata in core_track() if kata.file in files]
+    steps = [grade(kata.id, files) for kata in all_katas() if kata.file in files]
     assert steps and all(step.status == "pass" for step in steps), [messages(step) for step in steps]
 
 
 def test_the_catalogue_is_large_and_its_ids_are_unique():
-    ids = [name for kata in core_track() for name in mistakes_of(kata)]
+    ids = [name for kata in all_katas() for name in mistakes_of(kata)]
     assert len(ids) == len(set(ids)) >= 100
 
 

@@ -10,6 +10,7 @@ from gptkata.grader.results import GraderFault, RunResult
 
 if TYPE_CHECKING:
     import subprocess
+    from pathlib import Path
 
 CAN_FORK = hasattr(os, "fork")
 # Workers inherit the host's memory, so it is given no more of the environment than Python and torch need.
@@ -53,12 +54,12 @@ def ask(messages: IO[bytes], replies: IO[bytes], message: dict[str, Any]) -> dic
 class PrivateHost:
     """A host that belongs to this process and ends with it. It takes one request at a time."""
 
-    def __init__(self, spares: int = 0, fork: bool = CAN_FORK) -> None:
+    def __init__(self, spares: int = 0, fork: bool = CAN_FORK, private_katas: "Path | None" = None) -> None:
         import subprocess
         import tempfile
 
         self.log = tempfile.TemporaryFile()
-        settings = {"spares": spares, "fork": fork}
+        settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas)}
         self.process = start_host(settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
 
     def ask(self, message: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from gptkata.grader.results import UsageProblem
 
 KIT = Path(__file__).resolve().parents[2]
 KATAS = KIT / "grader" / "katas"
+_private: list["Kata"] = []
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Kata:
-    """A folder under grader/katas, with a stub and a solution of the same name."""
+    """A folder under grader/katas, with a stub and a solution of the same name. A private kata holds its own."""
 
     folder: Path
 
@@ -53,12 +54,16 @@ class Kata:
         return [self.id, self.title, self.module, *([str(self.number)] if self.number else [])]
 
     @property
+    def is_private(self) -> bool:
+        return self.folder.parent != KATAS
+
+    @property
     def stub(self) -> Path:
-        return KIT / "exercises" / self.file
+        return self.folder / "stub.py" if self.is_private else KIT / "exercises" / self.file
 
     @property
     def solution(self) -> Path:
-        return KIT / "solutions" / self.file
+        return self.folder / "solution.py" if self.is_private else KIT / "solutions" / self.file
 
     @cached_property
     def about(self) -> dict[str, Any]:
@@ -81,9 +86,23 @@ class Kata:
         ]
 
 
+def katas_under(folder: Path) -> list[Kata]:
+    return [Kata(folder / name) for name in sorted(os.listdir(folder)) if os.path.isfile(f"{folder}/{name}/kata.toml")]
+
+
+def use_private_katas(folder: Path | None) -> None:
+    """From now on this process also knows an instructor's own katas, and imports their checks like the kit's."""
+    from gptkata.grader import katas
+
+    katas.__path__[1:] = [str(folder)] if folder else []
+    _private[:] = katas_under(folder) if folder else []
+    all_katas.cache_clear()
+    katas_by_module.cache_clear()
+
+
 @cache
 def all_katas() -> list[Kata]:
-    katas = [Kata(KATAS / name) for name in os.listdir(KATAS) if os.path.isfile(f"{KATAS}/{name}/kata.toml")]
+    katas = katas_under(KATAS) + _private
     return sorted(katas, key=lambda kata: (kata.number is None, kata.number, kata.module))
 
 

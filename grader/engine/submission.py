@@ -59,6 +59,11 @@ def kata_of_file(name: str) -> Kata | None:
     return katas_by_module().get(name.removesuffix(".py"))
 
 
+def _core_files() -> set[str]:
+    """Only these are ever lent. A file with any other kata's name is a helper like any other to what imports it."""
+    return {kata.file for kata in core_track()}
+
+
 def _needs(kata: Kata, other: Kata) -> bool:
     return other.file in kata.about.get("uses", []) or other.module.encode() in kata.solution.read_bytes()
 
@@ -84,7 +89,7 @@ class Submission:
             if other_steps and (kata := kata_of_file(name)):
                 # If the kit lends this step, it runs on the learner's earlier ones where it can.
                 pending += [other.file for other in core_track() if kata.builds_on(other) and _needs(kata, other)]
-            pending += [other for other in wanted if other_steps or not kata_of_file(other)]
+            pending += [other for other in wanted if other_steps or other not in _core_files()]
         return submission
 
     def _add(self, name: str, path: Path) -> None:
@@ -116,7 +121,7 @@ class Submission:
 
     def digest(self, kata: Kata) -> str:
         """Changes whenever the step's file or one of its helper files does."""
-        other_steps = {other.file for other in katas_by_module().values()} - {kata.file}
+        other_steps = _core_files() - {kata.file}
         own = [name for name in self.reach(kata.file, other_steps) if name not in other_steps]
         return digest_of({name: self.files.get(name, b"") for name in own})
 

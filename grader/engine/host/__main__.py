@@ -5,11 +5,15 @@ import json
 import os
 import socket
 import sys
+from pathlib import Path
 
 from gptkata.grader.engine.host.freshness import fingerprint
+from gptkata.grader.engine.kata import use_private_katas
 
 
-def main(spares: int, fork: bool, listener: int | None = None, idle_seconds: float = 0) -> None:
+def main(
+    spares: int, fork: bool, listener: int | None = None, idle_seconds: float = 0, private_katas: str | None = None
+) -> None:
     loaded = fingerprint() if listener else None
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not land in the replies
@@ -23,6 +27,7 @@ def main(spares: int, fork: bool, listener: int | None = None, idle_seconds: flo
     try:
         from gptkata.grader.engine.host.service import Service
 
+        use_private_katas(Path(private_katas) if private_katas else None)
         service = Service(pool, loaded)
         if listener:
             service.listen(socket.socket(fileno=listener), idle_seconds)
