@@ -54,12 +54,20 @@ def ask(messages: IO[bytes], replies: IO[bytes], message: dict[str, Any]) -> dic
 class PrivateHost:
     """A host that belongs to this process and ends with it. It takes one request at a time."""
 
-    def __init__(self, spares: int = 0, fork: bool = CAN_FORK, private_katas: "Path | None" = None) -> None:
+    def __init__(
+        self,
+        spares: int = 0,
+        fork: bool = CAN_FORK,
+        private_katas: "Path | None" = None,
+        steps_at_once: int | None = None,
+        as_nobody: bool = False,
+    ) -> None:
         import subprocess
         import tempfile
 
         self.log = tempfile.TemporaryFile()
         settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas)}
+        settings |= {"steps_at_once": steps_at_once, "as_nobody": as_nobody}
         self.process = start_host(settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
 
     def ask(self, message: dict[str, Any]) -> dict[str, Any]:
@@ -78,6 +86,10 @@ class PrivateHost:
         """Why this system can't confine a worker, or None if it can."""
         obstacle: str | None = self.ask({"ask": "status"})["unconfined"]
         return obstacle
+
+    def abandon(self) -> None:
+        """From any thread: end it now. A request in progress gets a GraderFault, and its forker clears up."""
+        self.process.kill()
 
     def __enter__(self) -> Self:
         return self

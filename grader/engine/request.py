@@ -19,6 +19,7 @@ class Limits:
     cpu_seconds: float = 5
     import_cpu_seconds: float = 10  # libraries that a file imports can be slow to load
     wall_seconds: float = 20
+    data_bytes: int | None = None  # for a machine with less memory than a worker's usual limit
 
 
 @dataclass

@@ -45,10 +45,16 @@ class StepResult:
     uses: dict[str, Literal["yours", "kit"]] = field(default_factory=dict)  # whose earlier steps it ran on
     stuck_on: str = ""  # the function or class that the first failure was in
     replay: str = ""  # the failing scenario, for the debugger; empty unless asked for
+    # What ended it that need not be the answer's doing: the wall clock, a silent death, or `import NAME`.
+    doubt: str = ""
 
     @property
     def passed_checks(self) -> int:
         return sum(check.status == "pass" for check in self.checks)
+
+    def credit(self, partial: float) -> float:
+        """From 0 to 1. Short of a pass, it is `partial` times the share of checks that pass."""
+        return 1.0 if self.status == "pass" else partial * self.passed_checks / len(self.checks)
 
     @property
     def mistakes(self) -> dict[str, str]:

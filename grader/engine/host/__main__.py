@@ -12,7 +12,13 @@ from gptkata.grader.engine.kata import use_private_katas
 
 
 def main(
-    spares: int, fork: bool, listener: int | None = None, idle_seconds: float = 0, private_katas: str | None = None
+    spares: int,
+    fork: bool,
+    listener: int | None = None,
+    idle_seconds: float = 0,
+    private_katas: str | None = None,
+    steps_at_once: int | None = None,
+    as_nobody: bool = False,
 ) -> None:
     loaded = fingerprint() if listener else None
     replies = os.fdopen(os.dup(1), "wb")
@@ -23,12 +29,12 @@ def main(
 
     gc.freeze()  # and collections in a worker would copy every page that holds one
     gc.enable()
-    pool = Pool(spares, fork)
+    pool = Pool(spares, fork, as_nobody)
     try:
         from gptkata.grader.engine.host.service import Service
 
         use_private_katas(Path(private_katas) if private_katas else None)
-        service = Service(pool, loaded)
+        service = Service(pool, loaded, steps_at_once)
         if listener:
             service.listen(socket.socket(fileno=listener), idle_seconds)
         else:

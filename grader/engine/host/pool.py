@@ -95,9 +95,12 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, spares: int, fork: bool) -> None:
+    def __init__(self, spares: int, fork: bool, as_nobody: bool) -> None:
         self.confinement_obstacle = confine.obstacle()
         self.root = Path(tempfile.mkdtemp(prefix="gptkata-")).resolve()
+        if as_nobody:
+            confine.as_nobody = True
+            self.root.chmod(0o711)
         self.launcher = Forker(self.root) if fork else Spawner()
         self.wanted_spares = spares
         self.spares: list[Worker] = []

@@ -20,8 +20,8 @@ _REFILL_DELAY_SECONDS = 0.02  # lets the command print its result before the cor
 
 
 class Service:
-    def __init__(self, pool: Pool, loaded: object) -> None:
-        self.pool, self.judge = pool, Judge(pool)
+    def __init__(self, pool: Pool, loaded: object, steps_at_once: int | None) -> None:
+        self.pool, self.judge = pool, Judge(pool, steps_at_once)
         self.loaded = loaded
         self.started = self.last_used = time.time()
         self.retiring = False

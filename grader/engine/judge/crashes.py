@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gptkata.grader.engine.host.pool import SCRATCH_BYTES, SCRATCH_ENTRIES
-from gptkata.grader.engine.worker.confine import MEMORY_BYTES
 from gptkata.grader.engine.worker.serve import PRINT_BYTES
 from gptkata.grader.results import Status
 
@@ -20,7 +19,7 @@ _EXPLAINED: list[tuple[str, Status, str]] = [
     (
         r"^MemoryError|can't allocate memory|Unable to allocate|bad_alloc",
         "error",
-        f"It asked for more than the {MEMORY_BYTES >> 30} GB of memory that a check may use.",
+        "It asked for more memory than a check may use.",
     ),
     (r"^TooLarge", "error", "It returned far more data than was asked for."),
     (r"^ModuleNotFoundError: No module named 'gptkata|gptkata\S* halted", "error", "An answer can't import the kit."),
@@ -53,6 +52,7 @@ class Crash:
     places: list[tuple[str, int, str]] = field(default_factory=list)  # file, line, function; outermost first
     shapes: str = ""
     fatal: bool = False  # the worker is gone
+    doubt: str = ""  # see StepResult
 
     @classmethod
     def from_exception(cls, reported: dict[str, Any]) -> "Crash":
@@ -61,6 +61,8 @@ class Crash:
         crash = cls(error, error, "fail", places, str(reported["shapes"])[:400])
         if reported["unwritten"]:
             crash.status, crash.cause = "todo", "Not written yet."
+        if missing := re.match(r"ModuleNotFoundError: No module named '(?!gptkata)(\w+)'", error):
+            crash.doubt = f"import {missing[1]}"
         for pattern, status, words in _EXPLAINED:
             if match := re.search(pattern, error):
                 crash.status, crash.cause = status, match.expand(words)
@@ -71,12 +73,14 @@ class Crash:
     def from_loss(cls, reason: str, log: str, scratch: str, order: dict[str, Any]) -> "Crash":
         """For a worker that died or was stopped. `log` may end with the stack that it dumped."""
         prints, dump = split_log(log)
+        doubt = ""
         if reason == "disk":
             cause = f"It wrote more than the {SCRATCH_BYTES >> 20} MB or {SCRATCH_ENTRIES} files that a check may."
         elif reason == "garbled":
             cause = "It interfered with the grader's messages."
         elif reason == "time" or dump.startswith("Timeout"):
             cause = f"It was still running after {order['wall_seconds']:g} seconds. Is it waiting for something?"
+            doubt = "wall clock"
         elif dump.startswith("Stack"):
             loop = "an endless loop that prints" if len(prints) >= PRINT_BYTES // 2 else "an endless loop"
             cause = f"It was still running after {order['cpu_seconds']:g} seconds of CPU time. Is there {loop}?"
@@ -84,11 +88,12 @@ class Crash:
             cause = f"It crashed the Python process: {dump.splitlines()[0].partition(': ')[2]}."
         else:
             cause = "It ended the Python process without an answer, as os._exit() does."
+            doubt = "died"
         places = [
             (path.replace("\\", "/").rpartition(f"/{scratch}/")[2], int(line), function)
             for path, line, function in _FRAME.findall(dump)
         ]
-        return cls(reason, cause, "error", list(dict.fromkeys(reversed(places))), fatal=True)
+        return cls(reason, cause, "error", list(dict.fromkeys(reversed(places))), fatal=True, doubt=doubt)
 
     def describe(self, during: str, files: dict[str, bytes]) -> str:
         """The cause, then the learner's own lines. Those are quoted from our copy, whatever the worker claims."""

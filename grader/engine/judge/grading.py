@@ -18,9 +18,9 @@ _REMEMBERED_VERDICTS = 1000
 
 
 class Judge:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, steps_at_once: int | None) -> None:
         self.pool = pool
-        self.cores = os.cpu_count() or 1
+        self.steps_at_once = steps_at_once or (os.cpu_count() or 1) + 1
         # By content, and used only to choose earlier steps. A step that is asked for is always run.
         self.passes: dict[tuple[str, str, str], bool] = {}
 
@@ -42,7 +42,7 @@ class _Grading:
         self.asked, self.threads, self.cancelled = asked, threads, cancelled
         self.started: dict[Kata, Future[StepResult]] = {}
         self.lock = threading.Lock()
-        self.slots = threading.Semaphore(judge.cores + 1)
+        self.slots = threading.Semaphore(judge.steps_at_once)
 
     def start(self, kata: Kata) -> "Future[StepResult]":
         with self.lock:
@@ -94,7 +94,7 @@ class _Grading:
                 session = Session(worker, job, self.request.limits)
                 step = run_step(session, self.request.seed, kata in self.asked, self.request.replay)
         step.uses = uses
-        if step.status != "error":  # a limit may have been hit through no fault of the file's
+        if not step.doubt:
             self.passes[_key(job)] = step.status == "pass"
         return step
 

@@ -1,7 +1,10 @@
 """The judge's conversation with one worker about one step. Nothing in a reply is trusted."""
 
 import base64
+import marshal
 from dataclasses import dataclass
+from functools import cache
+from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from gptkata.grader.engine.host.pool import Worker, WorkerLost
@@ -27,10 +30,16 @@ class Job:
         return {
             "module": self.kata.module,
             "files": self.files,
-            "lent": self.lent,
+            "lent": {name: _without_source(name, source) for name, source in self.lent.items()},
             "probes": probes.read_bytes() if probes.exists() else b"",
             "forbidden": self.kata.about.get("forbidden", []),
         }
+
+
+@cache
+def _without_source(name: str, source: bytes) -> bytes:
+    """A .pyc file (PEP 552: a header of 16 bytes), so that an answer can run a lent step but not print its text."""
+    return MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(source, f"<the kit's {name}>", "exec", optimize=2))
 
 
 def order_for(call: Call, probe: Probe) -> Order:
@@ -45,7 +54,7 @@ class Session:
         self.lost: Crash | None = None
 
     def load(self) -> tuple[Any, str]:
-        self.send(self.job.as_order(), self.limits.import_cpu_seconds)
+        self.send(self.job.as_order() | {"data_bytes": self.limits.data_bytes}, self.limits.import_cpu_seconds)
         return self.receive()
 
     def send(self, order: Order, cpu_seconds: float | None = None) -> None:

@@ -80,6 +80,7 @@ def run_step(session: Session, seed: int, explain: bool, replay: bool) -> StepRe
         status: Status = "todo" if loaded.status == "todo" else "error"
         step = not_loaded(kata, why, known_by_error(trial, loaded), load_prints, status)
         step.replay = session.replay(None) if replay else ""
+        step.doubt = loaded.doubt
         return step
 
     results: dict[Check, CheckResult] = {}
@@ -97,6 +98,7 @@ def run_step(session: Session, seed: int, explain: bool, replay: bool) -> StepRe
     checks = list(results.values())
     step = StepResult(kata.id, kata.title, kata.file, _overall(kata, {check.status for check in checks}), checks)
     step.stuck_on = culprit.call.target.split()[0] if culprit else ""
+    step.doubt = next((r.got.doubt for r in trial.history if isinstance(r.got, Crash) and r.got.doubt), "")
     if replay:
         shown = culprit or trial.history[-1]
         step.replay = session.replay(order_for(shown.call, shown.probe))

@@ -27,7 +27,7 @@ class Answer:
         self.probes = ModuleType("probes")
 
     def load(self) -> None:
-        write_files(self.lent_folder, self.job["lent"])
+        write_files(self.lent_folder, {f"{name}c": code for name, code in self.job["lent"].items()})
         exec(compile(self.job["probes"], "<probes>", "exec"), vars(self.probes))
         forbid.forbid(self.job["forbidden"])
         sys.dont_write_bytecode = True

@@ -1,5 +1,6 @@
 """Shuts a worker in: Landlock for files, seccomp for everything else, and resource limits."""
 
+import contextlib
 import ctypes
 import errno
 import os
@@ -16,6 +17,12 @@ import torch
 MEMORY_BYTES = 2**30  # on top of what the worker has mapped at its start
 FILE_BYTES = 8 * 2**20
 OPEN_FILES = 32
+NOBODY = 65534
+THREADS = 64  # for all the workers that run as NOBODY
+
+# Set by a root host, before it forks. Files are then closed by their modes, which works where Landlock is missing.
+as_nobody = False
+_data_at_start = 0
 
 _KIT = Path(__file__).resolve().parents[3]
 _SYSTEM_PATHS = ["/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
@@ -79,17 +86,42 @@ def obstacle() -> str | None:
     return None
 
 
+def _mapped_bytes(field: int) -> int:
+    import resource
+
+    return int(Path("/proc/self/statm").read_text().split()[field]) * resource.getpagesize()
+
+
+def limit_data(extra_bytes: int) -> None:
+    """Unlike the limit on all that is mapped, this one does not count a library's code."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (_data_at_start + extra_bytes,) * 2)
+
+
 def _limit_resources() -> None:
     import resource
 
+    global _data_at_start
     limits = {resource.RLIMIT_FSIZE: FILE_BYTES, resource.RLIMIT_NOFILE: OPEN_FILES, resource.RLIMIT_CORE: 0}
     if sys.platform == "linux":
-        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        limits[resource.RLIMIT_AS] = mapped + MEMORY_BYTES
+        limits[resource.RLIMIT_AS] = _mapped_bytes(0) + MEMORY_BYTES
+        _data_at_start = _mapped_bytes(5)
+        with contextlib.suppress(OSError):  # if the machine runs out of memory, this is the process to kill
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    if as_nobody:
+        limits[resource.RLIMIT_NPROC] = THREADS
     for kind, wanted in limits.items():
         ceiling = resource.getrlimit(kind)[1]
         limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (limit, limit))
+
+
+def _become_nobody(scratch: str) -> None:
+    os.chown(scratch, NOBODY, NOBODY)
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
 
 
 def _drop_privileges() -> None:
@@ -140,7 +172,13 @@ def confine(scratch: str) -> None:
     """Apply all that this system offers to the calling process, for good."""
     if os.name == "posix":
         _limit_resources()
+    if as_nobody:
+        _become_nobody(scratch)
     if obstacle() is None:
         _drop_privileges()
         _restrict_files(scratch)
         _restrict_system_calls()
+    elif as_nobody:
+        _drop_privileges()
+        with contextlib.suppress(ImportError, OSError, RuntimeError):  # some container runtimes have no filters either
+            _restrict_system_calls()

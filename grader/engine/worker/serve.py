@@ -111,6 +111,8 @@ def serve(scratch: Path, prepare: bool) -> NoReturn:
         wire.receive(orders)
         wire.send(replies, "ready")
         order = wire.receive(orders)
+        if order.get("data_bytes"):
+            confine.limit_data(order["data_bytes"])
         write_files(scratch, order["files"])
         answer = Answer(order, scratch, scratch)
         action: Callable[[], Any] = answer.load

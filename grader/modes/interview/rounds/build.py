@@ -66,7 +66,7 @@ def _score_line(step: StepResult, possible: float) -> ScoreLine:
     outcome = f"{step.passed_checks} of {len(step.checks)} checks pass"
     if not step.passed_checks:
         outcome = {"todo": "not written", "error": "does not run"}.get(step.status, outcome)
-    return ScoreLine(name, outcome, possible / 2 * step.passed_checks / len(step.checks), possible)
+    return ScoreLine(name, outcome, possible * step.credit(partial=0.5), possible)
 
 
 def _crashes(step: StepResult) -> list[str]:
