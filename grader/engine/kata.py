@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +12,9 @@ from gptkata.grader.results import UsageProblem
 
 KIT = Path(__file__).resolve().parents[2]
 KATAS = KIT / "grader" / "katas"
+GROUPS = ["Core", "By hand", "Tokens", "Attention", "Architecture", "Training", "Inference", "Arithmetic"]
+DIFFICULTIES = ["easy", "medium", "hard"]
+EVERYTHING = "all"
 _private: list["Kata"] = []
 
 
@@ -74,6 +78,12 @@ class Kata:
         """Whether `other` is an earlier step, which the kit may lend in place of the learner's."""
         return other.number is not None and (self.number is None or other.number < self.number)
 
+    def parts(self) -> list[str]:
+        """The functions and classes that the stub asks for."""
+        import ast
+
+        return [node.name for node in ast.parse(self.stub.read_bytes()).body if hasattr(node, "name")]
+
     def check_names(self) -> list[str]:
         """The checks' lines in a report, read from the source because importing it would load torch."""
         import ast
@@ -115,17 +125,61 @@ def katas_by_module() -> dict[str, Kata]:
     return {kata.module: kata for kata in all_katas()}
 
 
-def find_kata(name: str) -> Kata:
-    """Look up `step3`, `3`, `attention` or a path to the step's file."""
-    wanted = os.path.basename(name).lower().removesuffix(".py").replace("-", "_")
-    by_name = {alias: kata for kata in all_katas() for alias in kata.names}
-    if wanted in by_name:
-        return by_name[wanted]
+def in_teaching_order(katas: Iterable[Kata]) -> list[Kata]:
+    """The core track, then group by group with the easiest first. Unlike `all_katas`, it reads their descriptions."""
 
+    def place(kata: Kata) -> tuple[int, str, int]:
+        if kata.number:
+            return 0, "", kata.number
+        group = kata.about["group"]
+        return [*GROUPS, group].index(group), group, DIFFICULTIES.index(kata.about["difficulty"])
+
+    return sorted(katas, key=place)
+
+
+def spelled(name: str) -> str:
+    """Names are matched whatever their case, and with hyphens or spaces for underscores."""
+    return re.sub(r"[- ]", "_", name.lower())
+
+
+def _by_name() -> dict[str, Kata]:
+    return {alias: kata for kata in all_katas() for alias in kata.names}
+
+
+def _unknown(name: str, wanted: str, known: list[str], kind: str) -> UsageProblem:
     import difflib
 
-    close = difflib.get_close_matches(wanted, by_name, n=1)
-    past_the_end = re.fullmatch(r"(step)?\d+", wanted)
-    if close and not past_the_end:
-        raise UsageProblem(f"There is no step called {name!r}. Did you mean {close[0]!r}?")
-    raise UsageProblem(f"There is no step called {name!r}. `gptkata list` shows them all.")
+    with_that_word = [other for other in known if wanted in other.split("_") and not other.startswith("step")]
+    close = with_that_word or difflib.get_close_matches(wanted, known, n=1)
+    if close and not re.fullmatch(r"(step)?\d+", wanted):
+        return UsageProblem(f"There is no {kind} called {name!r}. Did you mean {' or '.join(map(repr, close))}?")
+    return UsageProblem(f"There is no {kind} called {name!r}. `gptkata list` shows them all.")
+
+
+def _stem(name: str) -> str:
+    return spelled(os.path.basename(name)).removesuffix(".py")
+
+
+def find_kata(name: str) -> Kata:
+    """Look up `step3`, `3`, `attention`, `rope` or a path to the file."""
+    wanted, by_name = _stem(name), _by_name()
+    if wanted in by_name:
+        return by_name[wanted]
+    if wanted in map(spelled, GROUPS):
+        members = ", ".join(kata.id for kata in katas_named([name]))
+        raise UsageProblem(f"{name!r} is a group. Name one of its exercises: {members}.")
+    raise _unknown(name, wanted, list(by_name), "step")
+
+
+def katas_named(names: Iterable[str]) -> list[Kata]:
+    """Each name is a kata's, a group's, or `all`. Here `attention` is the group, since `step3` has other names."""
+    everything = in_teaching_order(all_katas())
+    meanings = {alias: [kata] for alias, kata in _by_name().items()} | {EVERYTHING: everything}
+    for group in dict.fromkeys(kata.about["group"] for kata in everything):
+        meanings[spelled(group)] = [kata for kata in everything if kata.about["group"] == group]
+    chosen = []
+    for name in filter(None, (part.strip() for listed in names for part in listed.split(","))):
+        if _stem(name) not in meanings:
+            raise _unknown(name, _stem(name), list(meanings), "exercise or group")
+        chosen += meanings[_stem(name)]
+    return list(dict.fromkeys(chosen))

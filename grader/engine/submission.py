@@ -130,6 +130,9 @@ class Submission:
         if name in self.problems:
             return self.problems[name]
         if name not in self.files:
+            if (kata := kata_of_file(name)) and not kata.number:
+                advice = "" if kata.is_private else f" `gptkata add {kata.id}` writes its stub."
+                return f"{name} is missing from the folder.{advice}"
             return f"{name} is missing from the folder. `gptkata init` writes a stub for each missing step."
         library = name.split("/")[0].removesuffix(".py")
         if library in LIBRARIES:
