@@ -12,12 +12,21 @@ if TYPE_CHECKING:
     from gptkata.grader.engine.kata import Kata
     from gptkata.grader.modes.practice.progress import Progress
 
+WHEN_ALL_PASS = "gptkata interview, or gptkata list for follow-ups to add"
+
 
 def complete_step(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     from gptkata.grader.engine.kata import all_katas
 
     ids, titles = [kata.id for kata in all_katas()], [kata.title for kata in all_katas()]
     return [name for name in dict.fromkeys(ids + titles * bool(incomplete)) if name.startswith(incomplete)]
+
+
+def complete_step_or_group(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from gptkata.grader.engine.kata import GROUPS, spelled
+
+    groups = [name for name in map(spelled, GROUPS) if name.startswith(incomplete)]
+    return list(dict.fromkeys(complete_step(ctx, param, incomplete) + groups))
 
 
 step_argument = click.argument("step", required=False, shell_complete=complete_step)
@@ -32,13 +41,20 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON a
 
 def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:
     """A step that is given as a path says which folder is meant."""
+    from gptkata.grader.engine.kata import find_kata
     from gptkata.grader.modes.practice import workspace
     from gptkata.grader.results import UsageProblem
 
     named = {Path(step).parent.resolve() for step in steps if Path(step).name != step}
     if len(named | ({folder.resolve()} if folder else set())) > 1:
         raise UsageProblem("Those steps are in different folders. Check one folder at a time.")
-    return workspace.find(folder or next(iter(named), None))
+    try:
+        return workspace.find(folder or next(iter(named), None))
+    except UsageProblem:
+        # A file such as bpe.py does not make its folder a workspace, unless that is the exercise asked for.
+        if not folder and not named and any(Path(find_kata(step).file).is_file() for step in steps):
+            return Path.cwd()
+        raise
 
 
 def locate(step: str | None, folder: Path | None) -> tuple[Path, "Kata"]:
@@ -51,7 +67,10 @@ def locate(step: str | None, folder: Path | None) -> tuple[Path, "Kata"]:
     folder = workspace_for((step,) if step else (), folder)
     kata = kata or Progress(folder).current()
     if kata is None:
-        raise UsageProblem("Every step passes, so there is no current one. Name the step you mean, such as step3.")
+        raise UsageProblem(
+            "Every step passes, so there is no current one. Name the step you mean, such as step3, "
+            "or take on another with `gptkata add`."
+        )
     return folder, kata
 
 

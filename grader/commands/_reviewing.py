@@ -30,7 +30,8 @@ def _when(item: Item, now: float) -> str:
 def render_schedule(items: list[Item], now: float) -> str:
     """A drill is listed by its step alone, since its name is its answer."""
     names = [f"question {item.id}" if item.kind == "question" else f"drill    {item.step}" for item in items]
-    return "\n".join(f"  {name:42} {_when(item, now)}" for name, item in zip(names, items, strict=True))
+    column = max([42, *map(len, names)])
+    return "\n".join(f"  {name:{column}} {_when(item, now)}" for name, item in zip(names, items, strict=True))
 
 
 def outlook(items: list[Item], now: float) -> str:

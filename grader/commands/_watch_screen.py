@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from gptkata.grader.commands._options import warn
+from gptkata.grader.commands._options import WHEN_ALL_PASS, warn
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.engine.submission import Submission
-from gptkata.grader.modes.practice import checking, teaching, workspace
+from gptkata.grader.modes.practice import checking, follow_ups, teaching
 from gptkata.grader.modes.practice.progress import Progress
 from gptkata.grader.reports.progress import render_hint, render_lesson, render_list
 from gptkata.grader.reports.terminal import mark, render_step, render_to_fit, style
@@ -20,7 +20,7 @@ class WatchScreen:
 
     def __init__(self, folder: Path, grade: checking.Grade) -> None:
         self.folder, self.grade = folder, grade
-        self.katas = workspace.katas_in(folder)
+        self.katas = follow_ups.katas_in(folder)
         progress = Progress(folder)
         # Also kept here, since a folder that is not the user's own has no record.
         self.passed = {kata for kata in self.katas if progress.status(kata) == "pass"}
@@ -58,14 +58,15 @@ class WatchScreen:
             news.append(render_step(step).partition("\n")[0])
             self._show("\n".join(news))
             kata = following
-        ending = ["\nEvery step passes. You have written a GPT."] * (step.status == "pass")
-        self.result = "\n".join([*news, render_to_fit(step, len(news) + 3), *ending]) + "\n"
+        ending = [f"\nEvery step passes. You have written a GPT.\nnext: {WHEN_ALL_PASS}"] * (step.status == "pass")
+        self.result = "\n".join([*news, render_to_fit(step, len(news) + 3 + 3 * len(ending)), *ending]) + "\n"
         self._show(self.result)
 
     def after_save(self) -> None:
-        """Follow the learner to whichever step they saved."""
+        """Follow the learner to whichever step they saved, or added."""
+        self.katas = follow_ups.katas_in(self.folder)
         before, self.contents = self.contents, self._contents()
-        changed = [kata for kata in self.katas if self.contents[kata] != before[kata]]
+        changed = [kata for kata in self.katas if self.contents[kata] != before.get(kata)]
         self.passed -= set(changed)
         if changed:
             self.check(self.kata if self.kata in changed else changed[0])

@@ -5,7 +5,7 @@ import os
 import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
-from gptkata.grader.commands._options import note_if_unrecorded
+from gptkata.grader.commands._options import WHEN_ALL_PASS, note_if_unrecorded
 from gptkata.grader.modes.practice import workspace
 from gptkata.grader.modes.practice.progress import Progress
 from gptkata.grader.reports.progress import render_list
@@ -30,10 +30,15 @@ def welcome() -> None:
     click.echo(f"Workspace: {as_text(str(folder))}\n\n{render_list(progress.standings(), kata.id if kata else None)}\n")
     note_if_unrecorded(progress)
     if kata is None:
-        click.echo("You have written a GPT.\nnext: gptkata interview    (or gptkata review, for your past mistakes)")
+        click.echo(f"You have written a GPT.\nnext: {WHEN_ALL_PASS}\n      gptkata review, for your past mistakes")
         return
     click.echo(f"You are on {kata.id}. Edit {as_text(os.path.relpath(folder / kata.file))}, then:")
-    click.echo("  gptkata show          the lesson")
-    click.echo(f"  {f'gptkata check {kata.id}':21} check it once")
-    click.echo("  gptkata watch         check it on every save")
-    click.echo("  gptkata hint          when you are stuck")
+    moves = {
+        "show": "the lesson",
+        f"check {kata.id}": "check it once",
+        "watch": "check it on every save",
+        "hint": "when you are stuck",
+        "list": "follow-ups to add, such as the KV cache",
+    }
+    for move, purpose in moves.items():
+        click.echo(f"  gptkata {move:{max(map(len, moves))}}   {purpose}")

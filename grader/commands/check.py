@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING
 import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
-from gptkata.grader.commands._options import complete_step, dir_option, json_option, print_json, warn, workspace_for
+from gptkata.grader.commands._options import (
+    WHEN_ALL_PASS,
+    complete_step,
+    dir_option,
+    json_option,
+    print_json,
+    warn,
+    workspace_for,
+)
 
 if TYPE_CHECKING:
     from gptkata.grader.engine.kata import Kata
@@ -30,8 +38,8 @@ def command(
 ) -> None:
     """Check some steps, or the whole core track.
 
-    A STEP is step3, 3, attention, or the path of its file. The exit status is 0 if all pass, 1 if one does not,
-    2 for a wrong call and 3 for a fault of the grader's own.
+    A STEP is step3, 3, attention, a follow-up such as rope, or the path of its file. The exit status is 0 if all
+    pass, 1 if one does not, 2 for a wrong call and 3 for a fault of the grader's own.
     """
     from functools import partial
 
@@ -80,7 +88,7 @@ def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None)
 def _next_move(run: "RunResult", folder: Path) -> str:
     import os
 
-    from gptkata.grader.engine.kata import core_track
+    from gptkata.grader.engine.kata import core_track, find_kata
     from gptkata.grader.modes.practice.progress import Progress
     from gptkata.grader.results import UsageProblem
 
@@ -90,11 +98,14 @@ def _next_move(run: "RunResult", folder: Path) -> str:
             kata = Progress(folder).current()
         except UsageProblem:
             return "gptkata check"
-        if kata is None or len(run.steps) == len(core_track()):
-            return "gptkata interview"
+        passed = {step.id for step in run.steps}
+        if kata and kata.id not in passed:
+            return f"gptkata show {kata.id}"
         # Where no progress is kept, the step that just passed still counts as unfinished.
-        return "gptkata check" if any(kata.id == step.id for step in run.steps) else f"gptkata show {kata.id}"
+        return "gptkata check" if kata and any(each.id not in passed for each in core_track()) else WHEN_ALL_PASS
     step = unfinished[0]
+    if not find_kata(step.id).number and not (folder / step.file).exists():
+        return f"gptkata add {step.id}"
     if step.status == "todo":
         return f"edit {os.path.relpath(folder / step.file)}; for the lesson, gptkata show {step.id}"
     return f"gptkata hint {step.id}" if step.status == "fail" else f"put that right, then gptkata check {step.id}"

@@ -10,13 +10,14 @@ from gptkata.grader.commands._options import dir_option, json_option, note_if_un
 @dir_option
 @json_option
 def command(folder: Path | None, as_json: bool) -> None:
-    """List the steps, with your status in each."""
+    """List every exercise by group, with your status in each."""
+    from gptkata.grader.engine.kata import all_katas, in_teaching_order
     from gptkata.grader.modes.practice import workspace
     from gptkata.grader.modes.practice.progress import Progress
     from gptkata.grader.reports.progress import render_list
 
     progress = Progress(workspace.find_or_here(practice_folder(folder)))
-    standings, current = progress.standings(), progress.current()
+    standings, current = progress.standings(in_teaching_order(all_katas())), progress.current()
     if as_json:
         print_json({"exercises": [vars(each) for each in standings], "current": current and current.id})
     else:

@@ -3,27 +3,39 @@ from pathlib import Path
 import click
 
 from gptkata.grader.commands._interview_gate import practice_folder
-from gptkata.grader.commands._options import dir_option
+from gptkata.grader.commands._options import complete_step_or_group, dir_option
+
+_DEFAULT_COUNT = 8
 
 
 @click.command("quiz")
-@click.option("--count", type=int, default=8, show_default=True, help="How many questions to ask.")
+@click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_step_or_group)
+@click.option("--count", type=int, help=f"How many questions to ask. By default, {_DEFAULT_COUNT}.")
 @click.option("--seed", type=int, help="Repeat the questions and numbers of an earlier quiz.")
 @dir_option
-def command(count: int, seed: int | None, folder: Path | None) -> None:
+def command(names: tuple[str, ...], count: int | None, seed: int | None, folder: Path | None) -> None:
     """Answer an interviewer's follow-up questions, with no clock.
+
+    A NAME is an exercise, a group, or all. With none, the questions are on the core track and the follow-ups that
+    you have added; --seed alone means the core track, so that it gives everyone the same quiz.
 
     It needs no workspace. In one, the questions you miss come back in `gptkata review`.
     """
+    import shlex
+
     from gptkata.grader.commands._asking import ask, remember, tally
+    from gptkata.grader.engine.kata import katas_named
     from gptkata.grader.engine.request import fresh_seed
     from gptkata.grader.modes.interview import oral
     from gptkata.grader.modes.interview.oral.replies import is_missed
-    from gptkata.grader.modes.practice import workspace
+    from gptkata.grader.modes.practice import follow_ups, workspace
 
-    seed = fresh_seed() if seed is None else seed
-    questions = oral.draw(seed, count)
     folder = workspace.find_or_here(practice_folder(folder))
+    if not names and seed is None and (added := [kata.id for kata in follow_ups.katas_in(folder) if not kata.number]):
+        names = ("core", *added)
+    about, seed = katas_named(names) if names else [], fresh_seed() if seed is None else seed
+    questions = oral.draw_up_to(seed, _DEFAULT_COUNT, about) if count is None else oral.draw(seed, count, about)
+    count = len(questions)
     is_kept = workspace.is_own(folder)
     click.echo("Type `skip` to see an answer, or press Ctrl-D to stop.")
     replies: list[oral.Reply] = []
@@ -33,7 +45,9 @@ def command(count: int, seed: int | None, folder: Path | None) -> None:
             break
         replies.append(reply)
         is_kept = is_kept and remember(folder, question, reply)
-    click.echo("\n".join(["", *tally(replies), f"  --seed {seed} repeats these questions"]))
+    click.echo(
+        "\n".join(["", *tally(replies), f"  {shlex.join([*names, '--seed', str(seed)])} repeats these questions"])
+    )
     if any(is_missed(reply.score) for reply in replies):
         advice = "next: gptkata review" if is_kept else "To have missed questions come back, run this in a workspace."
         click.echo(f"  {advice}")

@@ -13,7 +13,7 @@ def command(step: str | None, folder: Path | None) -> None:
     """Put a step's stub back, and keep a copy of your work."""
     import os
 
-    from gptkata.grader.modes.practice import workspace
+    from gptkata.grader.modes.practice import follow_ups
 
     if interview := interview_folder((step,), folder):
         from gptkata.grader.commands import _interview_practice
@@ -22,5 +22,5 @@ def command(step: str | None, folder: Path | None) -> None:
         return
 
     folder, kata = locate(step, folder)
-    backup = workspace.replace(folder, kata, kata.stub.read_bytes())
+    backup = follow_ups.replace(folder, kata, kata.stub.read_bytes())
     click.echo(f"{kata.file} is a stub again." + (f" Your work is in {os.path.relpath(backup)}" if backup else ""))

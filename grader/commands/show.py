@@ -13,6 +13,7 @@ def command(step: str | None, folder: Path | None) -> None:
     """Show a step's lesson. By default, the current step's."""
     from gptkata.grader.engine.kata import find_kata
     from gptkata.grader.modes.practice.teaching import lesson
+    from gptkata.grader.modes.practice.workspace import find_or_here
     from gptkata.grader.reports.progress import render_lesson
 
     if interview := interview_folder((step,), folder, search=not step):
@@ -23,3 +24,5 @@ def command(step: str | None, folder: Path | None) -> None:
 
     kata = find_kata(step) if step else locate(step, folder)[1]
     click.echo(render_lesson(f"{kata.file}: {kata.about['summary']}", lesson(kata)))
+    if not kata.number and not (find_or_here(folder) / kata.file).exists():
+        click.echo(f"next: gptkata add {kata.id}")

@@ -1,6 +1,7 @@
 """Progress and lessons as text for a terminal."""
 
 import re
+import textwrap
 
 from gptkata.grader.reports.terminal import as_text, mark, style, width, wrap
 from gptkata.grader.results.progress import Hint, RecurringMistake, Standing
@@ -8,18 +9,29 @@ from gptkata.grader.results.progress import Hint, RecurringMistake, Standing
 WORDS = {"pass": "passed", "fail": "failing", "error": "error", "todo": "to do", "stale": "edited"}
 
 
+def _row(each: Standing, name: str, is_current: bool) -> str:
+    status = WORDS[each.status] if each.in_workspace else ""
+    row = f"{name}  {each.difficulty:6} {each.minutes:3}  {status:7} {each.attempts or '':>5} {each.hints or '':>5}"
+    return f"{'>' if is_current else ' '} {mark(each.status) if each.in_workspace else ' '} {row}"
+
+
 def render_list(standings: list[Standing], current: str | None) -> str:
+    """Under headings, once there is more than one group. What is not in the workspace has no mark and no status."""
     names = [each.id if each.id == each.title else f"{each.id} {each.title}" for each in standings]
     column = max(map(len, names))
-    lines = [style(f"    {'step':{column}}  status   tries hints  min", dim=True)]
+    header = f"    {'exercise':{column}}  level  min  status  tries hints"
+    lines, group = [style(header, dim=True)], ""
     for name, each in zip(names, standings, strict=True):
-        row = (
-            f"{name:{column}}  {WORDS[each.status]:7}  {each.attempts or '':>5} {each.hints or '':>5}  {each.minutes:3}"
-        )
-        summary = each.summary if len(row) + len(each.summary) + 7 <= width() else ""
-        lines.append(f"{'>' if each.id == current else ' '} {mark(each.status)} {row}  {style(summary, dim=True)}")
-    passed = sum(each.status == "pass" for each in standings)
-    return "\n".join([*lines, f"\n{passed} of {len(standings)} passed"])
+        if each.group != group and standings[0].group != standings[-1].group:
+            lines.append(style(group := each.group, bold=True))
+        summary = textwrap.shorten(each.summary, max(width() - len(header) - 3, 1), placeholder="…")
+        row = _row(each, name.ljust(column), each.id == current)
+        lines.append(f"{row}  {style(summary, dim=True)}" if len(summary) > 1 else row)
+    held = [each for each in standings if each.in_workspace]
+    tally = f"{sum(each.status == 'pass' for each in held)} of {len(held)} passed"
+    if others := len(standings) - len(held):
+        tally += f". {others} more are not in the workspace: gptkata add NAME, or a group's name"
+    return "\n".join([*lines, "", wrap(tally)])
 
 
 def render_mistakes(mistakes: list[RecurringMistake]) -> str:

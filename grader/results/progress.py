@@ -13,6 +13,9 @@ class Standing:
     attempts: int = 0
     hints: int = 0
     saw_solution: bool = False
+    group: str = ""
+    difficulty: str = ""
+    in_workspace: bool = True
 
 
 @dataclass

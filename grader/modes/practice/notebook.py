@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gptkata.grader.engine.kata import core_track, find_kata
-from gptkata.grader.modes.practice import checking, teaching, workspace
+from gptkata.grader.modes.practice import checking, follow_ups, teaching, workspace
 from gptkata.grader.reports import html, terminal
 from gptkata.grader.results import RunResult, UsageProblem
 
@@ -50,13 +50,13 @@ def register_magic(shell: Any) -> None:
 
         try:
             kata = find_kata(line.strip())
+            path, content = folder / kata.file, cell.encode()
+            if path.exists() and path.read_bytes() in saved_from_cells:
+                path.write_bytes(content)
+            elif backup := follow_ups.replace(folder, kata, content):  # it may have been edited outside the notebook
+                print(f"{kata.file} had other content, now kept as {backup.relative_to(folder)}")
         except UsageProblem as problem:
             raise UsageError(str(problem)) from None
-        path, content = folder / kata.file, cell.encode()
-        if path.exists() and path.read_bytes() in saved_from_cells:
-            path.write_bytes(content)
-        elif backup := workspace.replace(folder, kata, content):  # it may have been edited outside the notebook
-            print(f"{kata.file} had other content, now kept as {backup.relative_to(folder)}")
         saved_from_cells.add(content)
         return check((kata.id,), folder, None)
 
@@ -69,13 +69,14 @@ def write(folder: Path) -> bool:
     from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
     cells = [new_markdown_cell(_INTRODUCTION), new_code_cell("import gptkata\n%load_ext gptkata")]
-    for kata in core_track():
+    for kata in follow_ups.katas_in(folder):
         # Lessons are laid out for a terminal, so their line breaks and indents are kept.
         lesson = teaching.lesson(kata).replace("## ", "#### ").replace("\n  ", "\n&emsp;").replace("\n", "  \n")
         source = (folder / kata.file).read_text(encoding="utf-8-sig", errors="replace")
-        cells.append(new_markdown_cell(f"## Step {kata.number}: {kata.about['summary']}\n\n{lesson}"))
+        name = f"Step {kata.number}" if kata.number else kata.id
+        cells.append(new_markdown_cell(f"## {name}: {kata.about['summary']}\n\n{lesson}"))
         cells.append(new_code_cell(f"%%{MAGIC} {kata.id}\n{source.rstrip()}"))
-    cells += [new_markdown_cell("## The whole track"), new_code_cell("gptkata.check()")]
+    cells += [new_markdown_cell("## The whole core track"), new_code_cell("gptkata.check()")]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     return workspace.write_new(folder / FILE_NAME, nbformat.writes(notebook).encode())

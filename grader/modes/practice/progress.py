@@ -7,7 +7,7 @@ from typing import Any
 
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.engine.submission import Submission
-from gptkata.grader.modes.practice import workspace
+from gptkata.grader.modes.practice import follow_ups
 from gptkata.grader.modes.practice.history import Event, History
 from gptkata.grader.results.progress import RecurringMistake, Standing
 
@@ -15,7 +15,7 @@ from gptkata.grader.results.progress import RecurringMistake, Standing
 class Progress:
     def __init__(self, folder: Path) -> None:
         self.folder, self.history = folder, History(folder)
-        self.katas = workspace.katas_in(folder)
+        self.katas = follow_ups.katas_in(folder)
 
     @cached_property
     def checks(self) -> list[Event]:
@@ -43,7 +43,8 @@ class Progress:
         start = next((place for place, kata in enumerate(self.katas) if kata.id == chosen), 0)
         return next((kata for kata in self.katas[start:] + self.katas[:start] if self.status(kata) != "pass"), None)
 
-    def standings(self) -> list[Standing]:
+    def standings(self, katas: list[Kata] | None = None) -> list[Standing]:
+        """By default, in the workspace's own katas."""
         attempts = Counter(event.kata for event in self.checks if event.details["status"] != "todo")
         hints = Counter(event.kata for event in self.history.events("hint"))
         solutions = {event.kata for event in self.history.events("solution")}
@@ -53,12 +54,15 @@ class Progress:
                 kata.title,
                 kata.about["summary"],
                 kata.about["minutes"],
-                self.status(kata),
+                self.status(kata) if kata in self.katas else "todo",
                 attempts[kata.id],
                 hints[kata.id],
                 kata.id in solutions,
+                kata.about["group"],
+                kata.about["difficulty"],
+                kata in self.katas,
             )
-            for kata in self.katas
+            for kata in katas or self.katas
         ]
 
     def mistakes(self) -> list[RecurringMistake]:

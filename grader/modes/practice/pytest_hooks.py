@@ -10,6 +10,7 @@ import pytest
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.engine.submission import kata_of_file
 from gptkata.grader.modes.practice.checking import check
+from gptkata.grader.modes.practice.follow_ups import katas_in
 from gptkata.grader.reports.terminal import as_text
 from gptkata.grader.results import StepResult
 
@@ -21,13 +22,18 @@ class _NothingToCollect(pytest.Module):
         return []
 
 
+def _exercise_in(path: Path) -> Kata | None:
+    kata = kata_of_file(path.name) if path.suffix == ".py" else None
+    return kata if kata and (kata.number or kata in katas_in(path.parent)) else None
+
+
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
     """pytest would import a step that is named on its command line, and so run it outside the worker."""
-    return _NothingToCollect.from_parent(parent, path=module_path) if kata_of_file(module_path.name) else None
+    return _NothingToCollect.from_parent(parent, path=module_path) if _exercise_in(module_path) else None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "StepFile | None":
-    kata = kata_of_file(file_path.name) if file_path.suffix == ".py" else None
+    kata = _exercise_in(file_path)
     return StepFile.from_parent(parent, path=file_path, kata=kata) if kata else None
 
 

@@ -16,11 +16,6 @@ from gptkata.grader.modes.practice.pytest_hooks import *  # noqa: F403
 '''
 
 
-def katas_in(folder: Path) -> list[Kata]:
-    """The core track, and whichever other katas the folder holds."""
-    return [kata for kata in all_katas() if kata.number or (folder / kata.file).exists()]
-
-
 def _is_workspace(folder: Path) -> bool:
     return os.path.isdir(folder / STATE_FOLDER) or any(os.path.exists(folder / kata.file) for kata in core_track())
 

@@ -43,7 +43,7 @@ class _Attempt:
 def _answers(history: History) -> Iterator[_Attempt]:
     for event in history.events(replies.EVENT):
         name, score = event.details["question"], event.details["score"]
-        if name in bank.entries():  # a later kit may have dropped it
+        if bank.find(name):  # a later kit may have dropped it
             rating = Rating.Again if replies.is_missed(score) else Rating.Good if score == 1 else Rating.Hard
             in_review = event.details["in_review"]
             yield _Attempt(

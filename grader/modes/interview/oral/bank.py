@@ -3,12 +3,13 @@
 import itertools
 import random
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from gptkata.grader.engine.catalogue import mistakes_of
-from gptkata.grader.engine.kata import Kata, all_katas, read_toml
+from gptkata.grader.engine.kata import Kata, all_katas, core_track, read_toml
 from gptkata.grader.modes.interview.oral.arithmetic import evaluate
 from gptkata.grader.modes.interview.oral.question import LETTERS, Question
 from gptkata.grader.results import UsageProblem
@@ -23,6 +24,7 @@ _SIZES: dict[str, list[float]] = {
     "V": [65, 83, 94, 101, 257, 1000, 5000, 8192, 32000, 50257],
 }
 _MIX = ("number", "open", "symptom", "shape", "number", "open", "choice", "number", "open", "symptom")
+_DRAWS_OF_SIZES = 1000
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -37,24 +39,34 @@ class Entry:
 
 
 @cache
-def entries() -> dict[str, Entry]:
-    return {
-        f"{kata.id}/{name}": Entry(f"{kata.id}/{name}", kata, section, fields)
-        for kata in all_katas()
-        if (path := kata.folder / "questions.toml").is_file()
-        for section, questions in read_toml(path).items()
+def entries_of(kata: Kata) -> list[Entry]:
+    return [
+        Entry(f"{kata.id}/{name}", kata, section, fields)
+        for section, questions in read_toml(kata.folder / "questions.toml").items()
         for name, fields in questions.items()
-    }
+    ]
+
+
+def entries(about: Collection[Kata] = ()) -> dict[str, Entry]:
+    """By default the core track's, so that a seed's round stays the same however many katas the kit gains."""
+    katas = [kata for kata in all_katas() if kata in about] or core_track()
+    return {entry.id: entry for kata in katas for entry in entries_of(kata)}
+
+
+def find(question_id: str) -> Entry | None:
+    about = [kata for kata in all_katas() if question_id.startswith(f"{kata.id}/")]
+    return entries(about).get(question_id)
 
 
 def _draw_sizes(entry: Entry, rng: random.Random) -> dict[str, float]:
-    while True:
+    for _ in range(_DRAWS_OF_SIZES):
         sizes = {name: rng.choice(pool) for name, pool in (_SIZES | entry.fields.get("sizes", {})).items()}
         sizes["d"] = sizes["h"] * sizes["hs"]
         # If two axes were equally long, a shape with one in the other's place would be marked right.
         axes = [sizes[name] for name in ("B", "T", "h", "hs", "d", "V")] + [3 * sizes["d"], 4 * sizes["d"]]
         if entry.section != "shape" or len(set(axes)) == len(axes):
             return sizes
+    raise ValueError("its sizes never make B, T, h, hs, d, 3d, 4d and V all differ")
 
 
 def _show(value: float) -> str:
@@ -95,18 +107,26 @@ def _with_choices(entry: Entry, rng: random.Random) -> Question:
 
 
 def build(question_id: str, seed: int) -> Question:
-    entry, rng = entries()[question_id], random.Random(f"{seed} {question_id}")
+    entry, rng = find(question_id), random.Random(f"{seed} {question_id}")
+    if entry is None:
+        raise UsageProblem(f"There is no question called {question_id!r}.")
     if entry.section == "open":
         points = list(entry.fields["points"])
         return Question(entry.id, entry.kata.id, "open", entry.fields["ask"], " ".join(points), points=points)
     return (_with_numbers if entry.section in ("number", "shape") else _with_choices)(entry, rng)
 
 
-def draw(seed: int, count: int = 8) -> list[Question]:
+def draw(seed: int, count: int = 8, about: Collection[Kata] = ()) -> list[Question]:
     """A mix of kinds with no repeats. The same seed gives the same questions with the same numbers."""
-    if not 1 <= count <= len(entries()):
-        raise UsageProblem(f"The number of questions must be from 1 to {len(entries())}, not {count}.")
-    shuffled = random.Random(str(seed)).sample(list(entries().values()), len(entries()))
+    pool = list(entries(about).values())
+    if not 1 <= count <= len(pool):
+        raise UsageProblem(f"The number of questions must be from 1 to {len(pool)}, not {count}.")
+    shuffled = random.Random(str(seed)).sample(pool, len(pool))
     piles = {section: [entry for entry in shuffled if entry.section == section] for section in _MIX}
     dealt = (piles[section].pop() for section in itertools.cycle(_MIX) if piles[section])
     return [build(entry.id, seed) for entry in itertools.islice(dealt, count)]
+
+
+def draw_up_to(seed: int, count: int, about: Collection[Kata]) -> list[Question]:
+    """One follow-up may have fewer questions than a round."""
+    return draw(seed, min(count, len(entries(about))), about)
