@@ -59,7 +59,7 @@ class PrivateHost:
         import tempfile
 
         self.log = tempfile.TemporaryFile()
-        settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas)}
+        settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas.resolve())}
         self.process = start_host(settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
 
     def ask(self, message: dict[str, Any]) -> dict[str, Any]:

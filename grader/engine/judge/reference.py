@@ -21,12 +21,12 @@ warnings.simplefilter("ignore")  # mistakes are run on purpose, and torch warns 
 def _import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
     """Solutions import each other by plain name, as a learner's files do."""
     kata = katas_by_module().get(name)
-    return _module(kata, solution_source(kata)) if kata else builtins.__import__(name, *args, **kwargs)
+    return solution_module(kata) if kata else builtins.__import__(name, *args, **kwargs)
 
 
 @cache
 def solution_source(kata: Kata) -> str:
-    return kata.solution.read_text(encoding="utf-8")
+    return kata.solution.read_text(encoding="utf-8-sig")
 
 
 @lru_cache(maxsize=2048)
@@ -37,6 +37,10 @@ def _module(kata: Kata, source: str) -> ModuleType:
     return module
 
 
+def solution_module(kata: Kata) -> ModuleType:
+    return _module(kata, solution_source(kata))
+
+
 def right_sources(kata: Kata) -> list[str]:
     """The solution, then each other convention that the kata accepts."""
     source = solution_source(kata)
@@ -44,7 +48,7 @@ def right_sources(kata: Kata) -> list[str]:
 
 
 def parameter_names(kata: Kata, function: str) -> list[str]:
-    return list(inspect.signature(getattr(_module(kata, solution_source(kata)), function)).parameters)
+    return list(inspect.signature(getattr(solution_module(kata), function)).parameters)
 
 
 def run_source(kata: Kata, source: str, call: Call, probe: Probe) -> Any:
