@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import gptkata
 
 from gptkata.grader.commands import quiz
+from gptkata.grader.engine.kata import all_katas
 from gptkata.grader.modes.interview.oral import Question, bank, draw, is_right
 from gptkata.grader.modes.review import schedule
 
@@ -105,7 +106,7 @@ def test_the_bank_is_large_and_covers_what_interviewers_ask():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_every_question_accepts_its_own_answer_and_survives_storage(seed):
-    questions = draw(seed, len(bank.entries()))
+    questions = draw(seed, len(bank.entries(all_katas())), all_katas())
     assert len({question.id for question in questions}) == len(questions)
     for question in questions:
         assert Question(**json.loads(json.dumps(asdict(question)))) == question
@@ -123,7 +124,7 @@ def test_every_question_accepts_its_own_answer_and_survives_storage(seed):
 def test_a_seed_repeats_and_others_give_fresh_numbers_and_orders():
     assert draw(5) == draw(5) != draw(6)
     assert {question.kind for question in draw(5)} == {"number", "shape", "choice", "open"}
-    for entry in bank.entries().values():
+    for entry in bank.entries(all_katas()).values():
         if entry.section != "open":
             assert len({tuple(bank.build(entry.id, seed).values) for seed in range(40)}) >= 4, entry.id
 

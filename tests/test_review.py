@@ -7,7 +7,7 @@ from support import SOLUTIONS, edited, files_in, gptkata
 
 from gptkata.grader.commands import _reviewing, review
 from gptkata.grader.engine.catalogue import mistakes_of
-from gptkata.grader.engine.kata import core_track, find_kata
+from gptkata.grader.engine.kata import all_katas, find_kata
 from gptkata.grader.modes.interview import oral
 from gptkata.grader.modes.interview.oral import bank
 from gptkata.grader.modes.practice import checking
@@ -170,7 +170,7 @@ def test_a_common_slip_is_drilled_where_it_can_be_planted_and_an_unknown_one_is_
 
 
 def test_every_mistake_has_one_home():
-    assert all(home_of(name) == kata for kata in core_track() for name in mistakes_of(kata))
+    assert all(home_of(name) == kata for kata in all_katas() for name in mistakes_of(kata))
 
 
 def test_review_without_a_history_says_what_to_do(tmp_path):

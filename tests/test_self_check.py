@@ -1,79 +1,51 @@
-"""Every stub is unwritten, every right answer passes, and every known mistake is caught and named."""
+"""Every kata goes through the code of `gptkata prove`, a case at a time so that the cases can run side by side."""
 
-import ast
-import doctest
 import tomllib
 
 import pytest
-from support import ALL_SOLUTIONS, ANSWERS, SOLUTIONS, edited, files_in, messages
+from support import ANSWERS, SOLUTIONS, edited, files_in, messages
 
 from gptkata.grader.engine.catalogue import mistakes_of
-from gptkata.grader.engine.kata import all_katas, read_toml
+from gptkata.grader.engine.kata import all_katas
 from gptkata.grader.engine.submission import kata_of_file
+from gptkata.grader.modes.proving.cases import cases_of, other_answers
+from gptkata.grader.modes.proving.materials import requirements_of
+from gptkata.grader.modes.proving.proof import objection_to
 
-KATAS = pytest.mark.parametrize("kata", all_katas(), ids=lambda kata: kata.id)
-FORMS = [
-    pytest.param(kata, mistake, form, id=f"{kata.id}-{mistake.id}-{number}")
-    for kata in all_katas()
-    for mistake in mistakes_of(kata).values()
-    for number, form in enumerate(mistake.forms)
-]
 UNSEEN = tomllib.loads((ANSWERS / "unseen_bugs.toml").read_text(encoding="utf-8"))["bug"]
 
 
-@KATAS
-def test_a_stub_is_todo(grade, kata):
-    step = grade(kata.id, {each.file: each.stub.read_bytes() for each in all_katas() if each.number or each == kata})
-    assert step.status == "todo"
-    assert {check.status for check in step.checks} <= {"todo", "skip"}
+def seeds_for(case):
+    """The core's hundreds of cases get one each here, and hundreds in benchmarks/seeds.py."""
+    if case.kind == "solution":
+        return [0, 1, 2]
+    return [1] if case.kata.number or case.kind == "stub" else [1, 2]
 
 
-@KATAS
-@pytest.mark.parametrize("seed", [0, 1, 2])
-def test_a_solution_passes(grade, kata, seed):
-    step = grade(kata.id, ALL_SOLUTIONS, seed)
-    assert step.status == "pass", messages(step)
-    assert [check.name for check in step.checks] == kata.check_names()
+CASES = [
+    pytest.param(case, seed, id=f"{kata.id}-{case.label}-{seed}")
+    for kata in all_katas()
+    for case in cases_of(kata)
+    for seed in seeds_for(case)
+]
 
 
-@KATAS
-def test_the_examples_in_a_stub_hold_for_the_solution(kata, monkeypatch):
-    monkeypatch.syspath_prepend(kata.solution.parent)
-    names = {}
-    exec(ALL_SOLUTIONS[kata.file], names)
-    parts = [node for node in ast.parse(kata.stub.read_bytes()).body if hasattr(node, "name")]
-    text = "\n\n".join(ast.get_docstring(part) for part in parts)
-    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, names, kata.id, None, 0))
-    assert outcome.attempted and not outcome.failed
+@pytest.mark.parametrize(("case", "seed"), CASES)
+def test_a_case_gets_the_verdict_that_is_due(host, case, seed):
+    assert objection_to(case, seed, host.grade) is None
 
 
-@KATAS
-def test_each_part_has_three_hints_and_the_lesson_fits_a_screen(kata):
-    parts = [node.name for node in ast.parse(kata.stub.read_bytes()).body if hasattr(node, "name")]
-    hints = read_toml(kata.folder / "hints.toml")
-    assert {part: len(entry["hints"]) for part, entry in hints.items()} == dict.fromkeys(parts, 3)
-    lines = (kata.folder / "lesson.md").read_text(encoding="utf-8").splitlines()
-    assert len(lines) <= 22 and max(map(len, lines)) < 80
+@pytest.mark.parametrize("kata", all_katas(), ids=lambda kata: kata.id)
+def test_a_kata_has_all_its_materials(kata):
+    assert [objection for requirement in requirements_of(kata) for objection in requirement(kata)] == []
 
 
-@pytest.mark.parametrize("folder", sorted((ANSWERS / "right").iterdir()), ids=lambda folder: folder.name)
-def test_a_differently_written_answer_passes(grade, folder):
-    files = files_in(folder)
-    steps = [grade(kata.id, files) for kata in all_katas() if kata.file in files]
-    assert steps and all(step.status == "pass" for step in steps), [messages(step) for step in steps]
+def test_every_folder_of_right_answers_is_graded():
+    assert {path.parent for kata in all_katas() for path in other_answers(kata)} == set((ANSWERS / "right").iterdir())
 
 
-def test_the_catalogue_is_large_and_its_ids_are_unique():
-    ids = [name for kata in all_katas() for name in mistakes_of(kata)]
-    assert len(ids) == len(set(ids)) >= 100
-
-
-@pytest.mark.parametrize(("kata", "mistake", "form"), FORMS)
-def test_a_catalogued_mistake_is_named_as_itself(grade, kata, mistake, form):
-    step = grade(kata.id, edited(kata.id, *form))
-    assert step.status == "fail"
-    assert list(step.mistakes) == [mistake.id], messages(step)
-    assert mistake.why in messages(step)
+def test_the_catalogue_is_large():
+    assert sum(len(mistakes_of(kata)) for kata in all_katas()) >= 100
 
 
 @pytest.mark.parametrize("bug", UNSEEN, ids=lambda bug: bug["name"])

@@ -45,9 +45,8 @@ def command(names: tuple[str, ...], count: int | None, seed: int | None, folder:
             break
         replies.append(reply)
         is_kept = is_kept and remember(folder, question, reply)
-    click.echo(
-        "\n".join(["", *tally(replies), f"  {shlex.join([*names, '--seed', str(seed)])} repeats these questions"])
-    )
+    again = f"{shlex.join(['gptkata', 'quiz', *names])} " * bool(names) + f"--seed {seed}"
+    click.echo("\n".join(["", *tally(replies), f"  {again} repeats these questions"]))
     if any(is_missed(reply.score) for reply in replies):
         advice = "next: gptkata review" if is_kept else "To have missed questions come back, run this in a workspace."
         click.echo(f"  {advice}")

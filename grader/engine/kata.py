@@ -100,12 +100,12 @@ def katas_under(folder: Path) -> list[Kata]:
     return [Kata(folder / name) for name in sorted(os.listdir(folder)) if os.path.isfile(f"{folder}/{name}/kata.toml")]
 
 
-def use_private_katas(folder: Path | None) -> None:
+def use_private_katas(folder: Path | None, only: str | None = None) -> None:
     """From now on this process also knows an instructor's own katas, and imports their checks like the kit's."""
     from gptkata.grader import katas
 
     katas.__path__[1:] = [str(folder)] if folder else []
-    _private[:] = katas_under(folder) if folder else []
+    _private[:] = [kata for kata in katas_under(folder) if only in (None, kata.module)] if folder else []
     all_katas.cache_clear()
     katas_by_module.cache_clear()
 
