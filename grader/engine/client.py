@@ -66,7 +66,7 @@ class PrivateHost:
         import tempfile
 
         self.log = tempfile.TemporaryFile()
-        settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas)}
+        settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas.resolve())}
         settings |= {"steps_at_once": steps_at_once, "as_nobody": as_nobody}
         self.process = start_host(settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
 
