@@ -5,7 +5,7 @@ import hashlib
 import sys
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,8 @@ MAX_FILE_BYTES = 256 * 1024
 MAX_FILES = 100
 LIBRARIES = sys.stdlib_module_names | {"torch", "numpy"}
 _ONE_PARSE_AT_A_TIME = threading.Lock()  # in Python 3.11, threads in ast.parse share one depth counter
+
+Fetch = Callable[[str], bytes | None]  # a file's content by its relative path, or None if there is no such file
 
 
 def _is_main_guard(node: ast.AST) -> bool:
@@ -68,6 +70,13 @@ def _needs(kata: Kata, other: Kata) -> bool:
     return other.file in kata.about.get("uses", []) or other.module.encode() in kata.solution.read_bytes()
 
 
+def _read_if_present(path: Path) -> bytes | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file.read(MAX_FILE_BYTES + 1)
+
+
 @dataclass
 class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # by relative path, with forward slashes
@@ -76,6 +85,11 @@ class Submission:
     @classmethod
     def read(cls, folder: Path, katas: Iterable[Kata], other_steps: bool = True) -> "Submission":
         """Without `other_steps` it holds the katas' own files and helpers, which is enough for `digest`."""
+        return cls.collect(lambda name: _read_if_present(folder / name), katas, other_steps)
+
+    @classmethod
+    def collect(cls, fetch: Fetch, katas: Iterable[Kata], other_steps: bool = True) -> "Submission":
+        """Like `read`, for files that do not lie in one folder under their proper names."""
         submission = cls()
         pending = [kata.file for kata in katas]
         seen = set()
@@ -84,7 +98,7 @@ class Submission:
             if name in seen:
                 continue
             seen.add(name)
-            submission._add(name, folder / name)
+            submission._add(name, fetch)
             wanted = files_imported_by(name, submission.files.get(name, b""))
             if other_steps and (kata := kata_of_file(name)):
                 # If the kit lends this step, it runs on the learner's earlier ones where it can.
@@ -92,14 +106,13 @@ class Submission:
             pending += [other for other in wanted if other_steps or other not in _core_files()]
         return submission
 
-    def _add(self, name: str, path: Path) -> None:
+    def _add(self, name: str, fetch: Fetch) -> None:
         try:
-            if not path.is_file():
-                return
-            with path.open("rb") as file:
-                source = file.read(MAX_FILE_BYTES + 1)
+            source = fetch(name)
         except OSError as error:
             self.problems[name] = f"{name} can't be read: {error.strerror}."
+            return
+        if source is None:
             return
         if len(source) > MAX_FILE_BYTES:
             self.problems[name] = f"{name} is larger than the limit of {MAX_FILE_BYTES // 1024} KB for a source file."
