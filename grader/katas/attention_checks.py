@@ -1,0 +1,31 @@
+"""What the katas on attention and positions are all checked with."""
+
+from typing import Any
+
+import torch
+
+from gptkata.grader.engine.judge.reference import parameter_names
+from gptkata.grader.engine.judge.trial import Failure, Trial
+from gptkata.grader.engine.worker import probes
+
+
+def qkv(trial: Trial, *shape: int, keys: int | None = None) -> list[torch.Tensor]:
+    """Queries of this shape, then keys and values, which have `keys` positions if that is given."""
+    key_shape = (*shape[:-2], shape[-2] if keys is None else keys, shape[-1])
+    return [trial.randn(*shape), trial.randn(*key_shape), trial.randn(*key_shape)]
+
+
+def projection(trial: Trial, inputs: int, outputs: int) -> torch.Tensor:
+    """A matrix that keeps the variance near 1, so that the softmax is neither flat nor saturated."""
+    return trial.randn(inputs, outputs).div(inputs**0.5)
+
+
+def changes_no_argument(trial: Trial, function: str, *args: Any) -> None:
+    if changed := trial.run(function, *args, via=probes.changed_arguments, like=[0]):
+        names = parameter_names(trial.kata, function)
+        raise Failure(f"After {function} returns, `{names[changed[0] % len(names)]}` is different.", "argument-changed")
+
+
+def is_differentiable_and_pure(trial: Trial, function: str, *args: Any) -> None:
+    changes_no_argument(trial, function, *args)
+    trial.compare(function, *args, via=probes.with_gradients)
