@@ -4,8 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import nn
 
 from gptkata.grader.engine.worker.calls import BadAnswer
+
+
+class Lookup(nn.Module):
+    """A stand-in for a GPT, whose logits at each position are a row of `table`."""
+
+    def __init__(self, table: torch.Tensor, row_of: Callable[[torch.Tensor], torch.Tensor]) -> None:
+        super().__init__()
+        self.table, self.row_of = nn.Parameter(table), row_of
+        self.eval()
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        if ids.ndim != 2 or ids.dtype != torch.int64:
+            raise TypeError(f"the model takes int64 ids (B, T), and was given {ids.dtype} {tuple(ids.shape)}")
+        return self.table[(self.row_of(ids) + self.training) % len(self.table)]
 
 
 def kind_of(value: Any) -> str:
@@ -38,6 +53,16 @@ def gradient_of(tensor: torch.Tensor) -> torch.Tensor:
 
 def result(function: Callable[..., Any], *args: Any) -> Any:
     return function(*args)
+
+
+def named_parts(function: Callable[..., Any], names: list[str], *args: Any) -> dict[str, Any]:
+    """The items of a returned tuple, under the names that a message should use. An empty name leaves its item out."""
+    parts = function(*args)
+    if not isinstance(parts, (tuple, list)):
+        raise BadAnswer(f"It returned {kind_of(parts)}, where a tuple of {len(names)} items was expected.")
+    if len(parts) != len(names):
+        raise BadAnswer(f"It returned {len(parts)} items, where {len(names)} were expected.")
+    return {name: part for name, part in zip(names, parts, strict=True) if name}
 
 
 def changed_arguments(function: Callable[..., Any], *args: Any) -> list[int]:

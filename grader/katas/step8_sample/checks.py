@@ -1,16 +1,14 @@
-import math
 from typing import Any
 
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 from gptkata.grader.engine.worker.probes import changed_arguments
+from gptkata.grader.katas.chance import fits
 
 from . import probes
 
 VOCAB, DRAWS = 6, 2000
-# By the Chernoff bound a right sampler puts one cell past this less than once in 10^10 runs.
-SURPRISE_LIMIT = math.log(2e10)
 Case = tuple[torch.Tensor, tuple[Any, ...]]  # logits, and generate's options
 Suspect = tuple[str, torch.Tensor]  # a mistake's id, and the probabilities that it leads to
 
@@ -80,12 +78,6 @@ def prompt_then_tokens(trial: Trial) -> None:
     _continue(trial, form_only=True)
 
 
-def _fits(counts: torch.Tensor, probabilities: torch.Tensor) -> bool:
-    share, expected = counts.double() / counts.sum(), probabilities.double().clamp(1e-30, 1 - 1e-12)
-    divergence = torch.xlogy(share, share / expected) + torch.xlogy(1 - share, (1 - share) / (1 - expected))
-    return bool((counts.sum() * divergence < SURPRISE_LIMIT).all())
-
-
 def _draw(trial: Trial, table: torch.Tensor, rows: int, calls: int, new: int, *options: float | None) -> torch.Tensor:
     about = f"generate(model, ids ({rows}, 1), {new}, 4{''.join(f', {option}' for option in options)})"
     arguments = (table, torch.zeros(rows, 1, dtype=torch.int64), calls, new, 4, *options)
@@ -124,7 +116,7 @@ def _sampling_mistake(trial: Trial, cases: list[Case], tallies: list[torch.Tenso
     fitting = {
         suspects[0][0]
         for suspects in by_mistake
-        if all(_fits(counts, chances) for counts, (_, chances) in zip(tallies, suspects, strict=True))
+        if all(fits(counts, chances) for counts, (_, chances) in zip(tallies, suspects, strict=True))
     }
     return fitting.pop() if len(fitting) == 1 else None
 
@@ -141,7 +133,7 @@ def sampling(trial: Trial) -> None:
     tallies = [drawn.bincount(minlength=VOCAB) for drawn in tallies]
     for (logits, options), counts in zip(cases, tallies, strict=True):
         expected = _probabilities(trial, logits, *options)
-        if not _fits(counts, expected):
+        if not fits(counts, expected):
             shares, wanted = ([round(p, 2) for p in row.tolist()] for row in (counts / counts.sum(), expected))
             given = " and ".join(map("{} {}".format, ("temperature", "top_k"), options)) or "the default options"
             raise Failure(
