@@ -21,7 +21,12 @@ warnings.simplefilter("ignore")  # mistakes are run on purpose, and torch warns 
 def _import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
     """Solutions import each other by plain name, as a learner's files do."""
     kata = katas_by_module().get(name)
-    return _module(kata, solution_source(kata)) if kata else builtins.__import__(name, *args, **kwargs)
+    return solution_module(kata) if kata else builtins.__import__(name, *args, **kwargs)
+
+
+def solution_module(kata: Kata) -> ModuleType:
+    """Kept out of sys.modules, so that a learner's file of the same name can be loaded beside it."""
+    return _module(kata, solution_source(kata))
 
 
 @cache
@@ -44,7 +49,7 @@ def right_sources(kata: Kata) -> list[str]:
 
 
 def parameter_names(kata: Kata, function: str) -> list[str]:
-    return list(inspect.signature(getattr(_module(kata, solution_source(kata)), function)).parameters)
+    return list(inspect.signature(getattr(solution_module(kata), function)).parameters)
 
 
 def run_source(kata: Kata, source: str, call: Call, probe: Probe) -> Any:
