@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gptkata.grader.engine.errors import UsageProblem
+from gptkata.grader.results import UsageProblem
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
