@@ -8,6 +8,7 @@ from importlib.util import decode_source
 
 from gptkata.grader.engine.kata import Kata, katas_by_module
 from gptkata.grader.engine.submission import MAX_FILE_BYTES
+from gptkata.grader.modes.saved_text import as_saved
 
 _COPY_MARK = r"-\d{1,3}|[ _]?\(\d{1,3}\)| \d{1,3}|(?: -)? copy"
 PYTHON = re.compile(rf"\.py(?:\.py|\.txt|{_COPY_MARK}){{0,4}}$", re.IGNORECASE)
@@ -68,9 +69,7 @@ class Source:
         """As saved, if Python can read that. Otherwise in UTF-8."""
         if len(self.raw) > MAX_FILE_BYTES or _python_can_read(self.raw):
             return self.raw
-        from charset_normalizer import from_bytes
-
-        text = from_bytes(self.raw, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]).best()
+        text = as_saved(self.raw)
         return str(text).encode() if text else self.raw
 
     @property
