@@ -1,0 +1,1 @@
+"""A graded class as tables, pages and a summary for the terminal."""
