@@ -1,22 +1,26 @@
 """Reading a class's submissions, as an LMS or the instructor laid them out."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.modes.classroom.intake import folders, lms
-from gptkata.grader.modes.classroom.intake.archives import MAX_FOLDER_DEPTH, MAX_NESTING, MB, Unpacker, is_archive
-from gptkata.grader.modes.classroom.intake.choosing import Work
+from gptkata.grader.modes.classroom.intake.archives import MAX_FOLDER_DEPTH, MAX_NESTING, Unpacker, is_archive
+from gptkata.grader.modes.classroom.intake.choosing import Work, some_of
 from gptkata.grader.modes.classroom.intake.gradescope import gradescope
 from gptkata.grader.modes.classroom.intake.hand_in import HandIn, Layout
-from gptkata.grader.modes.classroom.intake.nodes import Node, Unusable, on_disk
+from gptkata.grader.modes.classroom.intake.nodes import Node, Refused, Unusable, on_disk
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.classroom import Flag
 
 __all__ = ["Download", "HandIn", "Work", "read_download"]
 
-MAX_DOWNLOAD_INDEX_BYTES = 128 * MB
+MAX_LISTED_IN_A_DOWNLOAD = 1_000_000
+MAX_DOWNLOADS_SIDE_BY_SIDE = 20
+_NOT_READ = ("refused", "unreadable", "fault")
 
 
 @dataclass
@@ -38,7 +42,7 @@ def read_download(path: Path, katas: list[Kata], ignore: Path | None = None) -> 
     root = on_disk(path.resolve(), ignore.resolve() if ignore else None)
     if not (root.listing or root.chunks):
         raise UsageProblem(f"{path} is not a file or a folder." if path.exists() else f"{path} does not exist.")
-    archives = Unpacker(MAX_DOWNLOAD_INDEX_BYTES)
+    archives = Unpacker(MAX_LISTED_IN_A_DOWNLOAD)
     try:
         layout = _find_layout(root, katas, archives)
     except BaseException:
@@ -57,9 +61,20 @@ def _matters(stray: Node) -> bool:
 
 
 def _find_layout(root: Node, katas: list[Kata], archives: Unpacker) -> Layout:
-    """Go down through enclosing folders and archives until there is a class, or there is one student's work."""
+    layout, trail, containers = _descend(root, katas, archives)
+    if not layout or layout.name == folders.LAYOUT:
+        _refuse_several_classes(root, containers, bool(layout), katas)
+        layout = layout or folders.as_one_student(trail, katas)
+        _require_work(root, layout)
+    return layout
+
+
+def _descend(root: Node, katas: list[Kata], archives: Unpacker) -> tuple[Layout | None, list[Node], list[Node]]:
+    """Go down through enclosing folders and archives until there is a class, or there is one student's work.
+
+    Returns the class, the way to it, and the folders and archives that lie there.
+    """
     trail, passed, nesting = [root], [], 0
-    layout = None
     while len(trail) <= MAX_FOLDER_DEPTH:
         folder = trail[-1]
         try:
@@ -68,32 +83,47 @@ def _find_layout(root: Node, katas: list[Kata], archives: Unpacker) -> Layout:
                     archives.allow_for(folder)
                 folder, nesting = archives.open(folder), nesting + 1
             nodes = folder.children()
+        except Refused as refusal:
+            if folder is root:
+                raise UsageProblem(f"{refusal} If it is a whole class, unpack it and grade the folder.") from None
+            break
         except Unusable:
             break  # it is found again, and flagged, when it is opened as one student's
-        if layout := _from_an_lms(nodes, katas):
-            layout.strays += passed
-            return layout
         containers = list(filter(folders.is_container, nodes))
-        if layout := folders.as_class(nodes, katas):
+        if layout := _from_an_lms(nodes, katas) or folders.as_class(nodes, katas):
             layout.strays += passed
-            break
+            return layout, trail, containers
         if len(containers) != 1:
-            break
+            return None, trail, containers
         passed += [node for node in nodes if node is not containers[0]]
         trail.append(containers[0])
-    layout = layout or folders.as_one_student(trail, katas)
-    _require_work(root, layout)
-    return layout
+    return None, trail, []
 
 
 def _from_an_lms(nodes: list[Node], katas: list[Kata]) -> Layout | None:
     """An LMS's names must outnumber the other things that could be someone's work, or they are a coincidence."""
-    for read in (gradescope, lms.moodle, lms.blackboard, lms.canvas):
-        layout = read(nodes, katas)
-        rivals = sum(folders.is_container(node) or folders.is_code(node) for node in layout.strays)
-        if layout.hand_ins and len(nodes) - len(layout.strays) > rivals:
-            return layout
-    return None
+    readings = (read(nodes, katas) for read in (gradescope, lms.moodle, lms.blackboard, lms.canvas))
+    layout = min(readings, key=lambda layout: len(layout.strays))
+    rivals = sum(folders.is_container(node) or folders.is_code(node) for node in layout.strays)
+    return layout if layout.hand_ins and len(nodes) - len(layout.strays) > rivals else None
+
+
+def _refuse_several_classes(root: Node, containers: list[Node], are_students: bool, katas: list[Kata]) -> None:
+    """A download beside its unpacked copy, or one for each section, must not be graded as a student or two.
+
+    Where they look like students, all must be downloads: what one student hands in can't stop the class.
+    """
+    classes = []
+    for node in containers if len(containers) <= MAX_DOWNLOADS_SIDE_BY_SIDE else []:
+        with Unpacker() as archives, suppress(UsageProblem):
+            inner = _descend(node, katas, archives)[0]
+            if inner and len(inner.hand_ins) > 1 and (inner.name != folders.LAYOUT or not are_students):
+                works = (hand_in for hand_in in inner.hand_ins if hand_in.open().submission)
+                classes += [node.name] * (len(list(islice(works, 3))) >= (3 if inner.name == folders.LAYOUT else 1))
+        if are_students and node.name not in classes:
+            return
+    if classes:
+        raise UsageProblem(f"{root.path} holds a whole class beside other folders. Name one of: {some_of(classes)}.")
 
 
 def _require_work(root: Node, layout: Layout) -> None:
@@ -102,7 +132,7 @@ def _require_work(root: Node, layout: Layout) -> None:
     for hand_in in layout.hand_ins:
         work = hand_in.open()
         is_someones = root.listing or len(layout.hand_ins) > 1
-        if work.submission or (is_someones and any(flag.kind in ("refused", "unreadable") for flag in work.flags)):
+        if work.submission or (is_someones and any(flag.kind in _NOT_READ for flag in work.flags)):
             return
         reasons = reasons or [flag.text for flag in work.flags]
     raise UsageProblem(" ".join([f"Nothing in {root.path} can be graded.", *reasons[:3]]))

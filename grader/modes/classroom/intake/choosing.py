@@ -28,6 +28,10 @@ def some_of(names: Iterable[str], limit: int = 8) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
+def _times_set_aside(source: Source) -> int:
+    return len(_SET_ASIDE.findall("/".join((*source.folder, source.name))))
+
+
 def _ranked(sources: Iterable[Source], name: str, kata: Kata | None = None) -> list[Source]:
     """The candidates for the file `name`, best first. docs/submissions.md states this order."""
 
@@ -38,7 +42,7 @@ def _ranked(sources: Iterable[Source], name: str, kata: Kata | None = None) -> l
         evidence = source.evidence_for(kata) if kata else source.is_cell
         return (
             bool(kata and source.is_unwritten(kata)),
-            len(_SET_ASIDE.findall("/".join((*source.folder, source.name)))),
+            _times_set_aside(source),
             evidence,
             -source.share_of(kata) if kata and evidence in (Evidence.HINT, Evidence.DEFINITIONS) else 0,
             -source.upload,
@@ -112,7 +116,8 @@ class _Choice:
             places = some_of(other.where for other in written)
             yield Flag("ambiguous", f"More than one file could be {name}. {source.where} was graded, not {places}.")
         elif kata and rivals and not source.is_unwritten(kata) and not all(other.is_cell for other in rivals):
-            yield Flag("ambiguous", f"{source.where} was graded, not the unwritten {rivals[0].where}.", False)
+            doubtful = _times_set_aside(source) > _times_set_aside(rivals[0])  # such as a copy of the solutions
+            yield Flag("ambiguous", f"{source.where} was graded, not the unwritten {rivals[0].where}.", doubtful)
         if source.content != source.raw and source.is_text:
             yield Flag("encoding", f"{source.where} was not saved as UTF-8, and was converted.", False)
 

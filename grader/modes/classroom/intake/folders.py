@@ -12,6 +12,8 @@ from gptkata.grader.modes.classroom.intake.nodes import Node
 from gptkata.grader.modes.classroom.intake.sources import NOTEBOOK, PYTHON, mention_of, plain_stem
 from gptkata.grader.results.classroom import Student
 
+LAYOUT = "student folders"
+
 # Words that name a part or a version of someone's work, or the work itself, and not a person.
 _PART_WORDS = """src source code lib utils helpers common data datasets input output outputs out results logs runs
 checkpoints models weights figures images plots docs report notes notebooks scripts tests env build dist config configs
@@ -95,7 +97,7 @@ def as_class(nodes: list[Node], katas: list[Kata]) -> Layout | None:
         hand_ins.append(HandIn(Student(own_id, _stem(node) or own_id), [_part(node)], katas))
     hand_ins += [HandIn(Student(owner, owner), list(map(_part, loose[owner])), katas) for owner in steps_of]
     taken = {id(part.node) for hand_in in hand_ins for part in hand_in.parts}
-    return Layout("student folders", hand_ins, [node for node in nodes if id(node) not in taken])
+    return Layout(LAYOUT, hand_ins, [node for node in nodes if id(node) not in taken])
 
 
 def _are_numbered_alike(containers: list[Node]) -> bool:

@@ -23,6 +23,8 @@ class HandIn:
             work = choose(take_inventory(self.parts), self.katas)
         except Refused as refusal:
             work = Work(None, [Flag(refusal.kind, str(refusal))])
+        except Exception as error:  # whatever one student's files cause, the rest of the class is still graded
+            work = Work(None, [Flag("fault", f"The grader failed while reading this submission: {error!r}.")])
         if self.attempts > 1:
             incomplete = any(kata.file not in work.sources for kata in self.katas)
             text = f"The last of {self.attempts} attempts was used."
@@ -39,4 +41,3 @@ class Layout:
     name: str
     hand_ins: list[HandIn]
     strays: list[Node]
-    flags: list[Flag] = field(default_factory=list)

@@ -17,9 +17,11 @@ from gptkata.grader.results.classroom import Flag
 MAX_ENTRIES = 5000
 MAX_UNPACKED_BYTES = 500 * MB
 MAX_NOTEBOOK_BYTES = 20 * MB
+MAX_NOTEBOOK_VALUES = 1_000_000
 MAX_SOURCE_BYTES = 50 * MB
 _KIT_FOLDERS = {"solutions", "grader", "tests", "benchmarks"}
-_SAVING_MAGIC = re.compile(r"\s*%%(kata|writefile|file)[ \t]+([^\n]*)\n")
+_SAVING_MAGIC = re.compile(r"\s*%%(kata|writefile|file)[ \t]([^\n]*)\n")
+_WEIGHTS = re.compile(r"\.(pt|pth|ckpt|safetensors|bin|gguf|onnx|npy|npz|pkl|h5|pth\.tar)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,10 @@ class _Walk:
         self.entries = self.unpacked_bytes = self.source_bytes = 0
 
     def visit(self, node: Node, path: tuple[str, ...], where: str, nesting: int) -> None:
+        if node.chunks and _WEIGHTS.search(node.name):  # never read, so their size does no harm
+            self._count(Node(node.name), path, where)
+            self.found.others.append(where)
+            return
         self._count(node, path, where)
         name = path[-1] if path else node.name
         try:
@@ -124,8 +130,11 @@ class _Walk:
         """Each cell that saves itself as a file when it is run counts as that file."""
         if node.size > MAX_NOTEBOOK_BYTES:
             raise Unusable(f"{where} is larger than the limit of {MAX_NOTEBOOK_BYTES // MB} MB for a notebook.")
+        raw = self._read(node, MAX_NOTEBOOK_BYTES)
+        if sum(map(raw.count, b",[{")) > MAX_NOTEBOOK_VALUES:  # each takes up to 30 times its size in memory
+            raise Unusable(f"{where} has more than the limit of {MAX_NOTEBOOK_VALUES:,} values. Clear its outputs.")
         try:
-            cells = json.loads(self._read(node, MAX_NOTEBOOK_BYTES))["cells"]
+            cells = json.loads(raw)["cells"]
             texts = ["".join(cell["source"]) if cell["cell_type"] == "code" else "" for cell in cells]
         except (ValueError, LookupError, TypeError, RecursionError):
             raise Unusable(f"{where} is damaged, or is not a Jupyter notebook.") from None

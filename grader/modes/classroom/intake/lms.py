@@ -63,21 +63,21 @@ def canvas(nodes: list[Node], katas: list[Kata]) -> Layout:
     for node, found in zip(nodes, readings, strict=True):
         if found:
             reading = min(found, key=oddness)
-            files[reading.id].append((reading, node))
+            files[reading.name, reading.id].append((reading, node))
     hand_ins = []
-    for id, own in files.items():
-        student = Student(id, own[0][0].name or id, marked_late=any(reading.late for reading, _ in own))
+    for (name, id), own in files.items():
+        student = Student(id, name or id, marked_late=any(reading.late for reading, _ in own))
         hand_ins.append(HandIn(student, [Part(node, r.file, int(r.upload or 0)) for r, node in own], katas))
     # Dates look like Canvas's numbers. But there a user has one name, and a file has a number of its own.
-    names = {(reading.name, id) for id, own in files.items() for reading, _ in own}
+    ids = {id for _, id in files}
     uploads = [reading.upload for own in files.values() for reading, _ in own]
-    if len(names) >= 2 * len(files) or (len(files) == 1 and len(set(uploads)) < len(uploads)):
+    if len(files) >= 2 * len(ids) or (len(ids) == 1 and len(set(uploads)) < len(uploads)):
         return Layout("Canvas", [], nodes)
     return Layout("Canvas", hand_ins, [node for node, found in zip(nodes, readings, strict=True) if not found])
 
 
 def moodle(nodes: list[Node], katas: list[Kata]) -> Layout:
-    hand_ins: dict[str, HandIn] = {}
+    hand_ins: dict[Student, HandIn] = {}
     strays = []
     for node in nodes:
         if not (match := _MOODLE.fullmatch(node.name)):
@@ -92,7 +92,7 @@ def moodle(nodes: list[Node], katas: list[Kata]) -> Layout:
         aliases = tuple(filter(None, [number and PARTICIPANT.format(number), login]))
         id = number or name or node.name
         student = Student(id, aliases[0] if name == "Participant" and number else name, aliases)
-        hand_ins.setdefault(id, HandIn(student, [], katas)).parts.append(Part(node, match["file"] or ""))
+        hand_ins.setdefault(student, HandIn(student, [], katas)).parts.append(Part(node, match["file"] or ""))
     return Layout("Moodle", list(hand_ins.values()), strays)
 
 

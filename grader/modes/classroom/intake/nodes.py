@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-CHUNK_BYTES = 8192  # small, because zipfile does not bound what one read of LZMA data expands to
+CHUNK_BYTES = 64 * 1024
+# A dot and a space begin the name of a Moodle user who has no first name.
 _CLUTTER = re.compile(
-    r"\..*|__MACOSX|__pycache__|venv|(site|dist)-packages|node_modules|Thumbs\.db|desktop\.ini"
-    r"|.*\.(pyc|pt|pth|ckpt|safetensors|bin|gguf|onnx|npy|npz|pkl|h5|pth\.tar)",
+    r"\.[^ ].*|__MACOSX|__pycache__|venv|(site|dist)-packages|node_modules|.*\.egg-info|Thumbs\.db|desktop\.ini",
     re.IGNORECASE | re.DOTALL,
 )
+_ENVIRONMENT = {"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 
 class Unusable(Exception):
@@ -40,13 +41,16 @@ class Node:
     hazard: str = ""  # why the archive that holds it is refused
 
     def children(self) -> list["Node"]:
-        """What a folder holds, by name and without clutter. A Python environment, whatever its name, holds nothing."""
+        """What a folder holds, by name, without clutter and without a Python environment's own files."""
         try:
             nodes = list(self.listing()) if self.listing else []
         except OSError as error:
             raise Unusable(f"{self.name} can't be read: {error.strerror}.") from None
-        if any(node.name in ("pyvenv.cfg", "conda-meta") for node in nodes):
-            nodes = [node for node in nodes if node.name.endswith((".py", ".ipynb"))]  # as after `python -m venv .`
+        names = {node.name for node in nodes}
+        if "conda-meta" in names:
+            return []
+        if "pyvenv.cfg" in names:  # after `python -m venv .`, the work lies beside them
+            nodes = [node for node in nodes if node.name.lower() not in _ENVIRONMENT]
         return sorted((node for node in nodes if not is_clutter(node.name)), key=lambda node: node.name)
 
     def read(self, limit: int) -> bytes:
@@ -60,7 +64,7 @@ class Node:
 
 
 def is_clutter(name: str) -> bool:
-    return bool(_CLUTTER.fullmatch(name)) and not re.search(r"(^|/)\.\.(/|$)", name)
+    return bool(_CLUTTER.fullmatch(name)) and ".." not in name.split("/")
 
 
 def tidy_name(raw: bytes) -> str:

@@ -99,7 +99,8 @@ class Roster:
                         flags.append(Flag("locked", f"{who} has a locked grade, so Moodle will skip it."))
         if self.kind != CANVAS and any("," in grade for grade in grades.values()):
             text = "The grades have decimal commas, like the roster. Upload it in a Moodle language that has them."
-            flags.insert(0, Flag("decimals", text, self.export.column("Grade", "Email address") is not None))
+            in_english = self.export.column("Grade", "Email address") is not None
+            flags.insert(0, Flag("decimals", text, in_english))
         flags = [
             *self._about_the_maximum(out_of),
             *self._unmatched([student for student, _ in scores], matches),

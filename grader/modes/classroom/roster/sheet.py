@@ -51,13 +51,16 @@ class Sheet:
     def rows(self) -> Iterator[Row]:
         """Those that are not blank."""
         mark = self.delimiter
-        cells = re.compile(rf'((?: *"(?:[^"]++|"")*+")?[^{mark}\r\n]*+)({mark}|\r*\n|\r|\Z)')
+        cells = re.compile(rf'((?: *"(?:[^"]++|"")*+")?[^{mark}\r\n]*+)({mark}|\r{{0,2}}\n|\r|\Z)')
         row = Row(1, int(self.text.startswith("\ufeff")), [])
+        last = len(self.text.rstrip(f"{mark}\r\n "))  # Excel can save a million empty rows after the last
         for cell in cells.finditer(self.text, row.start):
             row.raw.append(cell[1])
             if cell[2] != mark:
                 if any(row):
                     yield row
+                if cell.end() >= last:
+                    return
                 row = Row(row.number + 1, cell.end(), [])
 
     def with_cells(self, column: int, values: dict[Row, str]) -> bytes:
