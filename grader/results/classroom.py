@@ -51,6 +51,14 @@ class Mark:
     page: str = ""
 
     @property
+    def attention(self) -> list[Flag]:
+        """One for each kind."""
+        texts: dict[str, list[str]] = {}
+        for flag in (flag for flag in self.flags if flag.needs_attention):
+            texts.setdefault(flag.kind, []).append(flag.text)
+        return [Flag(kind, " ".join(sentences)) for kind, sentences in texts.items()]
+
+    @property
     def earned(self) -> float:
         return round(sum(exercise.score for exercise in self.exercises), 2)
 
@@ -129,5 +137,5 @@ class ClassResult:
     def attention(self) -> list[tuple[Mark | None, Flag]]:
         """Those without a score come first."""
         marks = sorted(self.marks, key=lambda mark: bool(mark.exercises))
-        found = [(mark, flag) for mark in marks for flag in mark.flags] + [(None, flag) for flag in self.flags]
-        return [(mark, flag) for mark, flag in found if flag.needs_attention]
+        found: list[tuple[Mark | None, Flag]] = [(mark, flag) for mark in marks for flag in mark.attention]
+        return found + [(None, flag) for flag in self.flags if flag.needs_attention]

@@ -6,6 +6,7 @@ import errno
 import os
 import signal
 import site
+import stat
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -32,7 +33,7 @@ _HARDWARE_PATHS = ["/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"]
 _SYSTEM_CALLS = """
     read write readv writev pread64 pwrite64 lseek open openat close close_range dup dup2 dup3 fsync fdatasync flock
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents64
-    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate umask
+    getcwd chdir fchdir rmdir unlink unlinkat rename renameat renameat2 ftruncate
     mmap munmap mremap mprotect madvise brk mbind get_mempolicy membarrier
     futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm pause
@@ -159,6 +160,10 @@ def _restrict_system_calls() -> None:
     rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
     for name in ("kill", "tgkill"):
         rules.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
+    # A folder that its owner can't list or write could be neither measured nor cleared away.
+    rules.add_rule(ALLOW, "mkdir", Arg(1, MASKED_EQ, stat.S_IRWXU, stat.S_IRWXU))
+    rules.add_rule(ALLOW, "mkdirat", Arg(2, MASKED_EQ, stat.S_IRWXU, stat.S_IRWXU))
+    rules.add_rule(ALLOW, "umask", Arg(0, MASKED_EQ, stat.S_IRWXU, 0))
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
     # Not F_SETOWN, which can aim a signal at another process.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC):

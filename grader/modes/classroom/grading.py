@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from gptkata.grader.engine.request import Request, as_line
 from gptkata.grader.engine.submission import digest_of
@@ -15,9 +17,11 @@ from gptkata.grader.modes.classroom.graders import Graders, grader_digest
 from gptkata.grader.modes.classroom.intake import Download
 from gptkata.grader.modes.classroom.marks import as_feedback, flags_of, mark_step
 from gptkata.grader.modes.classroom.output import Output
-from gptkata.grader.modes.classroom.similarity import Similarity
 from gptkata.grader.results import GraderFault, RunResult
 from gptkata.grader.results.classroom import ClassResult, Exercise, Feedback, Flag, Mark, Student
+
+if TYPE_CHECKING:
+    from gptkata.grader.modes.classroom.similarity import Similarity
 
 _ABOUT_OTHERS = ("namesake",)
 
@@ -51,7 +55,6 @@ class ClassGrading:
         self.download, self.students, self.assignment, self.output = download, students, assignment, output
         self.lateness = list(map(assignment.late.lateness, students))  # first, so that a mistake in it costs no wait
         self.grader = grader_digest(assignment)
-        self.similarity = Similarity(assignment.katas)
         self.result = ClassResult(
             assignment.title,
             download.layout,
@@ -61,6 +64,13 @@ class ClassGrading:
             flags=[*download.strays, *assignment.late.gaps(students, download.layout)],
         )
         self.recalled = self.outdated = 0
+
+    @cached_property
+    def similarity(self) -> "Similarity":
+        """Its library is slow to import, so that waits until the first submission is under way."""
+        from gptkata.grader.modes.classroom.similarity import Similarity
+
+        return Similarity(self.assignment.katas)
 
     def run(self, graders: Graders) -> Iterator[Feedback]:
         """What each student is to be shown, in the order of finishing. At its end, `result` is complete."""
@@ -101,8 +111,8 @@ class ClassGrading:
             if work.submission is None:
                 yield mark, None
             else:
-                self.similarity.add(student, work.submission)
                 yield mark, Request(steps, work.submission, self.assignment.seed, self.assignment.limits)
+                self.similarity.add(student, work.submission)
 
     def _finish(self, running: dict[Future[RunResult], _Task], leave: int) -> Iterator[Feedback]:
         while len(running) > leave or any(future.done() for future in running):

@@ -1,6 +1,7 @@
 """What `gptkata grade` prints at its end."""
 
 import statistics
+import textwrap
 
 from gptkata.grader.reports.classroom.tables import points
 from gptkata.grader.reports.terminal import as_text, style, wrap
@@ -8,6 +9,7 @@ from gptkata.grader.results.classroom import ClassResult
 
 _MISTAKES_SHOWN = 3
 _FLAGS_SHOWN = 10
+_LONGEST_FLAG = 220
 
 
 def _counted(number: int, noun: str) -> str:
@@ -27,7 +29,7 @@ def _attention(result: ClassResult) -> list[str]:
     lines = ["", style(f"Needs attention: {len(attention):,}", bold=True, fg="yellow")]
     for mark, flag in attention[:_FLAGS_SHOWN]:
         who = f"{mark.student.label}{', no score' * (mark.score is None)}: " if mark else ""
-        lines.append("  - " + wrap(" ".join((who + flag.text).split()), 4).lstrip())
+        lines.append("  - " + wrap(textwrap.shorten(who + flag.text, _LONGEST_FLAG), 4).lstrip())
     if len(attention) > _FLAGS_SHOWN:
         lines.append(f"  and {len(attention) - _FLAGS_SHOWN:,} more, in attention.csv")
     return lines
