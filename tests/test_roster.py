@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 
 import pytest
 
@@ -177,3 +178,67 @@ def test_a_row_without_its_last_empty_cells_is_lengthened(roster):
 def test_a_roster_that_cannot_be_filled_is_refused_with_the_cause(roster, content, cause):
     with pytest.raises(UsageProblem, match=cause):
         roster(content)
+
+
+def test_a_lone_column_of_another_name_that_holds_grades_must_be_asked_for(roster):
+    with pytest.raises(UsageProblem, match="--column"):
+        roster(GRADEBOOK, ("9.00", "-", ""), title="Another")
+    assert roster(GRADEBOOK, ("9.00", "-", ""), title="Another", column="Write a GPT").grade_column == 4
+
+
+def test_ids_that_a_spreadsheet_gave_decimals_are_not_passed_over_for_student_numbers(roster):
+    text = CANVAS.replace(",11,", ",11.0,").replace(",12,", ",12.00,")
+    assert fill(roster(text), (ZOE, 1), (ONE, 2))[0] == text.format(1, 2, "")
+
+
+def test_the_maximum_is_found_when_the_columns_were_moved(roster):
+    assert roster("GPT,ID,Student\n40,,Points Possible\n,11,Zoë\n").maximum == 40
+
+
+def test_empty_rows_after_the_last_student_are_kept(roster):
+    text = CANVAS + ",,,,,,,\r\n" * 100_000
+    assert fill(roster(text), (OTHER, 3))[0] == text.format("", "", 3)
+
+
+def test_a_locked_moodle_grade_is_flagged(roster):
+    text = "Identifier,Grade,Maximum Grade,Grade can be changed\nParticipant 11,{},80.00,No\n"
+    assert fill(roster(text), (participant(11, "A"), 1)) == (text.format(1), ["locked"])
+
+
+def test_a_roster_past_the_limit_or_absent_is_refused(tmp_path):
+    with pytest.raises(UsageProblem, match="can't be read"):
+        Roster.read(tmp_path / "roster.csv", "GPT")
+    with (tmp_path / "roster.csv").open("wb") as file:
+        file.truncate(21 * 2**20)
+    with pytest.raises(UsageProblem, match="20 MB"):
+        Roster.read(tmp_path / "roster.csv", "GPT")
+
+
+WESTERN = ["Zoë", "O’Example", "Müller-Ñandú", 'A "B"', "Øst; Åse", "two\nlines", "=1+1", "Šœur", "Example"]
+WORLD = [*WESTERN, "李雷", "Пример", "مثال", "Nguyễn", "उदाहरण", "🙂"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_random_roster_changes_in_its_grade_cells_alone(roster, seed):
+    rng = random.Random(seed)
+    encoding, bom = rng.choice([("utf-8", ""), ("utf-8", "\ufeff"), ("cp1252", ""), ("utf-16-le", "\ufeff")])
+    words, mark = WESTERN if encoding == "cp1252" else WORLD, rng.choice(".,")
+    dialect = {"delimiter": rng.choice(",;\t"), "quoting": rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])}
+    names = {str(id): ", ".join(rng.choices(words, k=2)) for id in rng.sample(range(1, 9999), rng.randint(1, 30))}
+    scores = {id: rng.randrange(321) / 4 for id in names if rng.random() < 0.8}
+
+    def saved(grades):
+        buffer = io.StringIO()
+        rows = [
+            [name, id, "A", f"{grades[id]:g}".replace(".", mark) if id in grades else ""] for id, name in names.items()
+        ]
+        top = [["Student", "ID", "Section", "Write a GPT (7)"], ["Points Possible", "", "", f"80{mark}00"]]
+        csv.writer(buffer, **dialect).writerows(top + rows)
+        return (bom + buffer.getvalue()).encode(encoding)
+
+    read = roster(saved({}))
+    students = read.complete([Student(id, "?") for id in sorted(scores)])
+    assert {student.id: student.name for student in students} == {id: names[id] for id in scores}
+    content, flags = read.filled([(student, scores[student.id]) for student in students], 80)
+    assert content == saved(scores)
+    assert [flag.kind for flag in flags] == ["absent"] * (len(names) - len(scores))

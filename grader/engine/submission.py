@@ -2,12 +2,14 @@
 
 import ast
 import hashlib
+import re
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from gptkata.grader.engine.kata import Kata, core_track, katas_by_module
@@ -15,13 +17,18 @@ from gptkata.grader.engine.kata import Kata, core_track, katas_by_module
 MAX_FILE_BYTES = 256 * 1024
 MAX_FILES = 100
 LIBRARIES = sys.stdlib_module_names | {"torch", "numpy"}
+MAX_PACKAGE_DEPTH = 20
+# Python's parser takes quadratic memory over an endless dotted name, so that is left to the worker and its limits.
+_ENDLESS_NAME = re.compile(rb"(?:\.[\s\\]*+[\w\x80-\xff]++[\s\\]*+){200}")
 _ONE_PARSE_AT_A_TIME = threading.Lock()  # in Python 3.11, threads in ast.parse share one depth counter
 
 Fetch = Callable[[str], bytes | None]  # a file's content by its relative path, or None if there is no such file
 
 
 def _is_main_guard(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) in ("__name__ == '__main__'", "'__main__' == __name__")
+    if not isinstance(node, ast.If) or len(list(islice(ast.walk(node.test), 10))) == 10:  # unparse recurses
+        return False
+    return ast.unparse(node.test) in ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def _imported_names(tree: ast.AST, package: list[str]) -> Iterator[str]:
@@ -42,6 +49,8 @@ def _imported_names(tree: ast.AST, package: list[str]) -> Iterator[str]:
 @lru_cache(maxsize=256)
 def files_imported_by(name: str, source: bytes) -> list[str]:
     """Every relative path at which a module that `source` imports could lie."""
+    if _ENDLESS_NAME.search(source):
+        return []
     try:
         with _ONE_PARSE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
@@ -51,7 +60,7 @@ def files_imported_by(name: str, source: bytes) -> list[str]:
     for dotted in _imported_names(tree, name.split("/")[:-1]):
         parts = dotted.removesuffix(".*").split(".")
         if all(part.isidentifier() and len(part) < 100 for part in parts):
-            for depth in range(1, len(parts) + 1):
+            for depth in range(1, min(len(parts), MAX_PACKAGE_DEPTH) + 1):
                 stem = "/".join(parts[:depth])
                 paths |= {f"{stem}.py", f"{stem}/__init__.py"}
     return sorted(paths)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
 from importlib.util import decode_source
+from itertools import islice
 
 from gptkata.grader.engine.kata import Kata, katas_by_module
 from gptkata.grader.engine.submission import MAX_FILE_BYTES
@@ -32,9 +33,9 @@ def plain_stem(name: str) -> str:
     return re.sub(r"[- ]", "_", stem.strip().lower())
 
 
-def _code_lines(content: bytes) -> list[bytes]:
+def _code_lines(content: bytes, limit: int | None = None) -> list[bytes]:
     lines = (line.strip() for line in content.removeprefix(b"\xef\xbb\xbf").splitlines())
-    return [line for line in lines if line and not line.startswith(b"#")]
+    return list(islice((line for line in lines if line and not line.startswith(b"#")), limit))
 
 
 @cache
@@ -88,7 +89,8 @@ class Source:
 
     def is_unwritten(self, kata: Kata) -> bool:
         """Whether it is empty or the stub, comments and spacing aside."""
-        return _code_lines(self.content) in ([], _stub(kata)[0])
+        stub = _stub(kata)[0]
+        return _code_lines(self.content, len(stub) + 1) in ([], stub)
 
     def same_code_as(self, other: "Source") -> bool:
         return self.content.rstrip().splitlines() == other.content.rstrip().splitlines()

@@ -7,13 +7,12 @@ from datetime import datetime
 from itertools import product
 from pathlib import Path
 
-from gptkata.grader.modes.classroom.roster.exports import CANVAS, WORKSHEET, Export, read_export
+from gptkata.grader.modes.classroom.roster.exports import CANVAS, NO_GRADE, WORKSHEET, Export, read_export
 from gptkata.grader.modes.classroom.roster.matching import Matches, match
 from gptkata.grader.modes.classroom.roster.sheet import Row
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.classroom import Flag, Student
 
-_NO_GRADE = ("", "-")
 _NOT_TO_BE_GRADED = ("ex", "excused", "n/a")
 _NUMBER = re.compile(r"(?P<whole>[0-9][0-9,.' \xa0\u202f]{0,15}?)(?:(?P<mark>[.,])(?P<fraction>[0-9]{1,20}))?")
 # Only with the month in words or the year first: 03/04/26 could be either of two days.
@@ -45,7 +44,7 @@ class Roster:
         """`title` is the assignment's, and `column` the heading that the user asked for."""
         export = read_export(path)
         roster = cls(export, export.grade_column(title, column))
-        if (cell := roster._stated_maximum()) not in _NO_GRADE:
+        if (cell := roster._stated_maximum()) not in NO_GRADE:
             roster.maximum = _number(cell)
             if roster.maximum is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
                 raise UsageProblem(f"{path} says that {roster.heading} is out of {cell!r}. Make that a plain number.")
@@ -93,7 +92,7 @@ class Roster:
                     flags.append(Flag("excused", f"{who} is marked {old}, which was kept in place of {grade}."))
                 elif _number(old) != _number(grade):
                     grades[row] = grade
-                    if old not in _NO_GRADE:
+                    if old not in NO_GRADE:
                         flags.append(Flag("changed", f"{who} had the grade {old}, and now has {grade}."))
                     if row[self.export.column("Grade can be changed")] == "No":
                         flags.append(Flag("locked", f"{who} has a locked grade, so Moodle will skip it."))

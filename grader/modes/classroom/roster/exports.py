@@ -10,6 +10,7 @@ from gptkata.grader.modes.classroom.roster.sheet import DELIMITERS, Row, Sheet
 from gptkata.grader.results import UsageProblem
 
 CANVAS, WORKSHEET, GRADEBOOK = "Canvas", "Moodle worksheet", "Moodle gradebook"
+NO_GRADE = ("", "-")
 MAX_ROWS_ABOVE_HEADINGS = 20
 _KEYS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "ID number", "User ID", "Username", "Email address")
 _ABOUT_THE_STUDENT = (
@@ -90,11 +91,16 @@ class Export:
             or [n for n in candidates if _HEADING_TRIMMINGS.sub("", self.headings[n]).strip() == wanted]
             or [n for n in candidates if folded(wanted) in _spellings(self.headings[n])]
         )
-        if len(found) == 1 or (len(candidates) == 1 and not asked):
-            return (found or candidates)[0]
+        if len(found) == 1:
+            return found[0]
+        if len(candidates) == 1 and not asked and (self.kind == WORKSHEET or self._is_ungraded(candidates[0])):
+            return candidates[0]  # with grades in it, it could be another assignment's
         how_many = "several assignment columns" if found else "no assignment column"
         choices = "".join(f"\n  {self.headings[n]}" for n in found or candidates)
         raise UsageProblem(f"{self.path} has {how_many} called {wanted!r}. Name one of these with --column:{choices}")
+
+    def _is_ungraded(self, column: int) -> bool:
+        return all(row[column] in NO_GRADE for row in self.rows)
 
 
 def _spellings(heading: str) -> set[str]:
@@ -149,7 +155,8 @@ def read_export(path: Path) -> Export:
         if any(islice(row, len(headings.raw), None)):
             raise UsageProblem(f"Row {row.number} of {path} has more cells than there are headings. Export it again.")
     export = Export(path, kind, sheet, headings, rows)
-    export.points_possible = next((row for row in rows if "pointspossible" in folded(row[0] + row[1])), None)
+    stated = (row for row in rows if any("points possible" in cell.lower().replace("\xa0", " ") for cell in row.raw))
+    export.points_possible = next(stated, None) if kind == CANVAS else None
     keys = export.key_columns()
     people = (row for row in rows if export.name(row) or any(row[column] for column in keys))
     export.rows = [row for row in people if row is not export.points_possible]

@@ -1,5 +1,6 @@
 """Finding each student's row. A grade in the wrong row is worse than none, so a doubt leaves the student unmatched."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -20,8 +21,8 @@ class Matches:
 
 
 def _key(text: str) -> str:
-    """Excel drops leading zeros."""
-    text = unicodedata.normalize("NFC", text).strip().casefold()
+    """Excel drops leading zeros, and may write 12 as 12.00."""
+    text = re.sub(r"^(\d+)[.,]00?$", r"\1", unicodedata.normalize("NFKC", text).strip().casefold())
     return text.lstrip("0") or text if text.isdecimal() else text
 
 
