@@ -22,7 +22,7 @@ def padding_mask(lengths: Tensor, size: int) -> Tensor:
 def padded_attention(q: Tensor, k: Tensor, v: Tensor, real: Tensor, causal: bool) -> Tensor:
     """Attention of q (B, h, T, hs) over k and v (B, h, S, hs) that gives padded keys no weight.
 
-    real:   bool (B, S), True at real keys; padding may be anywhere, and holds any finite values
+    real:   bool (B, S), True at real keys; padding may be anywhere, and hold values in the millions
     causal: if True, then S is T, and later keys are hidden as well
     return: (B, h, T, hs)
 

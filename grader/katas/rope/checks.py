@@ -33,7 +33,7 @@ def base(trial: Trial) -> None:
 @check(base)
 def far_positions(trial: Trial) -> None:
     """far positions stay accurate, in bfloat16 too"""
-    start = trial.random.randrange(5000, 8000)
+    start = trial.random.randrange(8100, 8188)
     # Out here float32 rounds an angle by up to 1e-3, and bfloat16 rounds a result by up to 1e-2 of the largest.
     trial.compare("rope", trial.randn(2, 3, 5, 8), start, tolerance=1e-2)
     about = f"rope(x (2, 3, 5, 8) in bfloat16, {start})"
@@ -51,8 +51,10 @@ def gradients(trial: Trial) -> None:
 @check(gradients)
 def in_attention(trial: Trial) -> None:
     """attention's scores depend on distance, and its values are plain"""
-    trial.compare("rope_attention", *qkv(trial, 1, 2, 3, 6))
+    trial.compare("rope_attention", *qkv(trial, 1, 2, 3, 6), 200.0)
     trial.compare("rope_attention", *qkv(trial, 2, 3, 7, 10), 50.0)
     trial.compare("rope_attention", *qkv(trial, 3, 2, 1, 4))
+    # Loosely, so that a base passed as the offset can be recognised although such large angles round.
+    trial.compare("rope_attention", *qkv(trial, 2, 3, 40, 8), tolerance=1e-2)
     if not trial.failure:
         is_differentiable_and_pure(trial, "rope_attention", *qkv(trial, 2, 3, 5, 8))

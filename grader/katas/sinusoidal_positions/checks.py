@@ -37,7 +37,7 @@ def offset(trial: Trial) -> None:
     trial.compare("add_positions", trial.randn(1, 1, 4), 3)
     trial.compare("add_positions", trial.randn(2, 5, 6), trial.random.randrange(7, 40))
     # Out here float32 rounds an angle by up to 1e-3.
-    trial.compare("add_positions", trial.randn(2, 5, 6), trial.random.randrange(4000, 4990), tolerance=5e-3)
+    trial.compare("add_positions", trial.randn(2, 5, 6), trial.random.randrange(4900, 4996), tolerance=5e-3)
 
 
 @check(offset)

@@ -3,10 +3,11 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.engine.worker.probes import named_parts
 from gptkata.grader.katas.attention_checks import changes_no_argument, is_differentiable_and_pure, qkv
 from gptkata.grader.results import Picture
 
-from . import probes
+STEP_PARTS = ["output", "tensor of cached keys", "tensor of cached values"]
 
 
 @check()
@@ -29,16 +30,22 @@ def in_attention(trial: Trial) -> None:
     trial.compare("window_attention", *qkv(trial, 2, 4, 1, 5), 3)
 
 
-def _step_arguments(trial: Trial, cached: int, window: int) -> list[Any]:
-    return [*qkv(trial, 2, 3, 1, 6), trial.randn(2, 3, cached, 6), trial.randn(2, 3, cached, 6), window]
+def _step_arguments(trial: Trial, cached: int, window: int, batch: int = 2, heads: int = 3) -> list[Any]:
+    return [*qkv(trial, batch, heads, 1, 6), *(trial.randn(batch, heads, cached, 6) for _ in "kv"), window]
+
+
+def _step(trial: Trial, *sizes: int) -> None:
+    arguments = _step_arguments(trial, *sizes)
+    about = f"window_step on q {tuple(arguments[0].shape)}, with {sizes[0]} cached positions and a window of {sizes[1]}"
+    trial.compare("window_step", STEP_PARTS, *arguments, via=named_parts, about=about)
 
 
 @check()
 def rolling_cache(trial: Trial) -> None:
     """a step attends to the window, and keeps no more than that"""
     for cached, window in ((4, 4), (0, 4), (2, 5), (4, 5), (5, 8), (11, 4), (1, 1), (0, 1)):
-        about = f"window_step with {cached} cached positions and a window of {window}"
-        trial.compare("window_step", *_step_arguments(trial, cached, window), via=probes.stepped, about=about)
+        _step(trial, cached, window)
+    _step(trial, 3, 4, 1, 1)
 
 
 @check(in_attention, rolling_cache)

@@ -4,6 +4,7 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker.probes import named_parts
 from gptkata.grader.katas.attention_checks import changes_no_argument, qkv
 
 from . import probes
@@ -15,7 +16,8 @@ def _add(trial: Trial, top: torch.Tensor, scores: torch.Tensor, about: str) -> N
     started = top.isfinite()
     total, mixed = (1 + trial.randn(*top.shape).abs()) * started, trial.randn(*top.shape[:3], 6) * started
     v = trial.randn(*scores.shape[:2], scores.size(3), 6)
-    trial.compare("add_tile", top, total, mixed, scores, v, via=probes.folded, about=f"add_tile on {about}")
+    names = ["new top", "new total", "new mixed"]
+    trial.compare("add_tile", names, top, total, mixed, scores, v, via=named_parts, about=f"add_tile on {about}")
 
 
 def _around(trial: Trial, scores: torch.Tensor) -> torch.Tensor:
@@ -97,6 +99,21 @@ def _refuse_a_full_matrix(seen: dict[str, Any], about: str, pairs: int, mistake:
         raise Failure(message, mistake)
 
 
+def _refuse_a_wide_softmax(seen: dict[str, Any], about: str, queries: int, keys: int, tile: int) -> None:
+    for shape in seen["_exponentiated"]:
+        if keys in shape or math.prod(shape[:8]) > 1.5 * queries * tile:  # with room for padding up to whole tiles
+            message = f"In {about}, scores of shape {tuple(shape[:8])} went through exp or softmax together."
+            raise Failure(message, "tiled-over-queries-only" if keys in shape else None)
+
+
+def _refuse_a_fixed_tile(trial: Trial) -> None:
+    (small, _), (large, _) = (_metered(trial, 1, 12, tile, causal=False) for tile in (2, 5))
+    one_key_at_a_time = all(math.prod(shape[:8]) == 1 for shape in small["_exponentiated"])
+    same_work = all(small[measure] == large[measure] for measure in ("_written", "_exponentiated"))
+    if same_work and not one_key_at_a_time:
+        raise Failure("On 12 keys, tiled_attention does the same work with tile=2 as with tile=5.", "tiled-size-ignored")
+
+
 @check(large_scores)
 def never_all_scores(trial: Trial) -> None:
     """the T x S scores are never held, whole or in pieces"""
@@ -105,10 +122,9 @@ def never_all_scores(trial: Trial) -> None:
     seen, about = _metered(trial, queries, keys, tile, causal=False)
     trial.measured = f"peak of {seen['_peak']:,} entries, against {queries * keys:,} scores"
     _refuse_a_full_matrix(seen, about, queries * keys, "tiled-all-scores-built")
-    for shape in seen["_exponentiated"]:
-        if keys in shape or math.prod(shape[:8]) > 1.5 * queries * tile:  # with room for padding up to whole tiles
-            message = f"In {about}, scores of shape {tuple(shape[:8])} went through exp or softmax together."
-            raise Failure(message, "tiled-over-queries-only" if keys in shape else None)
+    if not any(keys in shape for shape in seen["_exponentiated"]):
+        _refuse_a_fixed_tile(trial)
+    _refuse_a_wide_softmax(seen, about, queries, keys, tile)
     if seen["_peak"] >= queries * keys:
         message = f"In {about}, {seen['_peak']:,} entries were alive at once. All the scores are {queries * keys:,}."
         raise Failure(message, "tiled-pieces-kept")

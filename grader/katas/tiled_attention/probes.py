@@ -5,17 +5,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from gptkata.grader.engine.worker.calls import BadAnswer
-from gptkata.grader.engine.worker.probes import kind_of
-
 _EXPONENTIATING = {"exp", "exp2", "softmax", "safe_softmax", "log_softmax", "logsumexp"}
-
-
-def folded(add_tile: Callable[..., Any], *args: Any) -> dict[str, Any]:
-    returned = add_tile(*args)
-    if not isinstance(returned, (tuple, list)) or len(returned) != 3:
-        raise BadAnswer(f"add_tile returned {kind_of(returned)}, where three items (top, total, mixed) were expected.")
-    return dict(zip(("new top", "new total", "new mixed"), returned, strict=True))
 
 
 class _Meter(TorchDispatchMode):
