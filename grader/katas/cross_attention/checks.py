@@ -43,7 +43,8 @@ def padding(trial: Trial) -> None:
 @check(padding)
 def junk_in_padding(trial: Trial) -> None:
     """what the padding holds makes no difference"""
-    _attend(trial, 3, 4, False, "11000", "01010", junk=1e6)
+    for junk in (700, 1e6):  # the first is enough to swamp a softmax, and the second to outweigh a fixed penalty
+        _attend(trial, 3, 4, False, "11000", "01010", junk=junk)
 
 
 @check(junk_in_padding)

@@ -9,6 +9,8 @@ from gptkata.grader.katas.attention_checks import changes_no_argument, qkv
 
 from . import probes
 
+# There are 23 tiles, so a right answer may hold a dozen temporaries of a tile's size and stay under the limit.
+QUERIES, KEYS, TILE = 31, 367, 16
 ROUNDING_NEAR_1000 = 5e-3  # float32 holds such a score to 1e-4, and that error passes into its weight
 
 
@@ -99,11 +101,13 @@ def _refuse_a_full_matrix(seen: dict[str, Any], about: str, pairs: int, mistake:
         raise Failure(message, mistake)
 
 
-def _refuse_a_wide_softmax(seen: dict[str, Any], about: str, queries: int, keys: int, tile: int) -> None:
-    for shape in seen["_exponentiated"]:
-        if keys in shape or math.prod(shape[:8]) > 1.5 * queries * tile:  # with room for padding up to whole tiles
-            message = f"In {about}, scores of shape {tuple(shape[:8])} went through exp or softmax together."
-            raise Failure(message, "tiled-over-queries-only" if keys in shape else None)
+def _many_keys(trial: Trial) -> tuple[dict[str, Any], str]:
+    return _metered(trial, QUERIES, KEYS, TILE, causal=False)
+
+
+def _refuse_to_exponentiate(shapes: list[list[int]], about: str, mistake: str | None) -> None:
+    if shapes:
+        raise Failure(f"In {about}, scores of shape {tuple(shapes[-1][:8])} went through exp or softmax.", mistake)
 
 
 def _refuse_a_fixed_tile(trial: Trial) -> None:
@@ -117,22 +121,29 @@ def _refuse_a_fixed_tile(trial: Trial) -> None:
 @check(large_scores)
 def never_all_scores(trial: Trial) -> None:
     """the T x S scores are never held, whole or in pieces"""
-    # There are 23 tiles, so a right answer may hold a dozen temporaries of a tile's size and stay under the limit.
-    queries, keys, tile = 31, 367, 16
-    seen, about = _metered(trial, queries, keys, tile, causal=False)
-    trial.measured = f"peak of {seen['_peak']:,} entries, against {queries * keys:,} scores"
-    _refuse_a_full_matrix(seen, about, queries * keys, "tiled-all-scores-built")
-    if not any(keys in shape for shape in seen["_exponentiated"]):
-        _refuse_a_fixed_tile(trial)
-    _refuse_a_wide_softmax(seen, about, queries, keys, tile)
-    if seen["_peak"] >= queries * keys:
-        message = f"In {about}, {seen['_peak']:,} entries were alive at once. All the scores are {queries * keys:,}."
+    seen, about = trial.once(_many_keys)
+    pairs, shapes = QUERIES * KEYS, seen["_exponentiated"]
+    trial.measured = f"peak of {seen['_peak']:,} entries, against {pairs:,} scores"
+    _refuse_a_full_matrix(seen, about, pairs, "tiled-all-scores-built")
+    _refuse_to_exponentiate([shape for shape in shapes if KEYS in shape], about, "tiled-over-queries-only")
+    _refuse_a_fixed_tile(trial)
+    room = 1.5 * QUERIES * TILE  # for padding up to whole tiles
+    _refuse_to_exponentiate([shape for shape in shapes if math.prod(shape[:8]) > room], about, None)
+    if seen["_peak"] >= pairs:
+        message = f"In {about}, {seen['_peak']:,} entries were alive at once. All the scores are {pairs:,}."
         raise Failure(message, "tiled-pieces-kept")
+
+
+def _wider_than_a_tile(seen: dict[str, Any]) -> list[list[int]]:
+    return [shape for shape in seen["_exponentiated"] if shape and shape[-1] > TILE]
 
 
 @check(never_all_scores)
 def never_a_full_mask(trial: Trial) -> None:
     """nor is a T x T mask"""
     length = 59
-    seen, about = _metered(trial, length, length, 16, causal=True)
+    seen, about = _metered(trial, length, length, TILE, causal=True)
     _refuse_a_full_matrix(seen, about, length**2, "tiled-full-mask")
+    # T is S here, so a long last axis is known to be the keys' only if the answer had none before.
+    if not _wider_than_a_tile(trial.once(_many_keys)[0]):
+        _refuse_to_exponentiate(_wider_than_a_tile(seen), about, "tiled-over-queries-only")
