@@ -1,7 +1,7 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.attention_checks import changes_no_argument, qkv
+from gptkata.grader.katas.attention_checks import changes_no_argument, name_a_cut_gradient, qkv
 
 from . import probes
 
@@ -53,3 +53,4 @@ def gradients(trial: Trial) -> None:
     changes_no_argument(trial, "alibi_attention", *tensors, slopes)
     about = "alibi_attention on 4 queries and 6 keys"
     trial.compare("alibi_attention", slopes, *tensors, via=probes.with_fixed_slopes, about=about)
+    name_a_cut_gradient(trial, "alibi_attention")
