@@ -83,3 +83,8 @@ def with_gradients(function: Callable[..., Any], *args: Any) -> dict[str, Any]:
     backpropagate(tensor_from(output, "It"))
     gradients = {f"gradient for argument {place + 1}": gradient_of(leaf) for place, leaf in leaves.items()}
     return {"output": output} | gradients
+
+
+def with_first_gradients(function: Callable[..., Any], count: int, *args: Any) -> dict[str, Any]:
+    """Like `with_gradients`, where all but the first `count` arguments are constants."""
+    return with_gradients(lambda *first: function(*first, *args[count:]), *args[:count])
