@@ -24,6 +24,11 @@ def _import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
     return solution_module(kata) if kata else builtins.__import__(name, *args, **kwargs)
 
 
+def solution_module(kata: Kata) -> ModuleType:
+    """Kept out of sys.modules, so that a learner's file of the same name can be loaded beside it."""
+    return _module(kata, solution_source(kata))
+
+
 @cache
 def solution_source(kata: Kata) -> str:
     return kata.solution.read_text(encoding="utf-8-sig")
@@ -35,10 +40,6 @@ def _module(kata: Kata, source: str) -> ModuleType:
     vars(module)["__builtins__"] = vars(builtins) | {"__import__": _import}
     exec(compile(source, kata.file, "exec"), vars(module))
     return module
-
-
-def solution_module(kata: Kata) -> ModuleType:
-    return _module(kata, solution_source(kata))
 
 
 def right_sources(kata: Kata) -> list[str]:
