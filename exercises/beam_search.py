@@ -21,8 +21,8 @@ def beam_search(
 
     A text that generates the id `end` is finished. That token counts in its score, which
     never changes again. At each later step it is one candidate, which competes with the
-    others for a place among the `beams`. In the result it is padded with `end`. An `end`
-    in the prompt finishes nothing.
+    others for a place among the `beams`, and is gone for good if it loses. In the result
+    it is padded with `end`. An `end` in the prompt finishes nothing.
 
     >>> after = torch.tensor([[0.1, 0.5, 0.4], [0.3, 0.3, 0.4], [0.9, 0.06, 0.04]])
     >>> model = nn.Embedding.from_pretrained(after.log())  # looks at the last id only

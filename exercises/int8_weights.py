@@ -7,11 +7,12 @@ import torch
 
 
 def quantize(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Turn a float32 weight (out, in) into int8 (out, in) and float scales (out,), one for each row.
+    """Turn a float32 weight (out, in) into int8 (out, in) and float32 scales (out,), one for each row.
 
     A weight is approximated by its int times its row's scale, which is positive. The
     scheme is symmetric: a row's entry of largest magnitude becomes 127 or -127, and each
     other entry the nearest int. A row of zeros gets zeros and any finite scale above 0.
+    An epsilon of up to 1e-6 is fine.
 
     >>> quantize(torch.tensor([[0.5, -1.27, 0.018], [254.0, 2.8, -9.2]]))
     (tensor([[  50, -127,    2],

@@ -6,7 +6,7 @@ import torch
 def group_advantages(rewards: torch.Tensor) -> torch.Tensor:
     mean = rewards.mean(dim=1, keepdim=True)  # (P, 1)
     std = rewards.std(dim=1, keepdim=True)
-    return (rewards - mean) / (std + 1e-6)
+    return (rewards - mean) / (std + 1e-6) * (std > 0)  # the mean of equal rewards may be off by a rounding
 
 
 def policy_loss(

@@ -86,7 +86,22 @@ def finished_texts(trial: Trial) -> None:
 
 
 @check(finished_texts)
+def overtaken(trial: Trial) -> None:
+    """a finished text that is overtaken loses its place for good"""
+    # The text that ends at once is second after one step and third after two. It would be first after three.
+    steps = torch.tensor([[0.7, 0.05, 0.05, 0.2], [0.02, 0.55, 0.41, 0.02], [0.32, 0.3, 0.28, 0.1]]).log()
+    by_row = steps[torch.arange(ROWS) % probes.LONGEST % len(steps)]
+    _compare(trial, lambda: by_row + 0.03 * trial.randn(ROWS, 4).clamp(-2, 2), trial.randint(3, 1), 3, 2, 3)
+
+
+@check(finished_texts)
 def any_end(trial: Trial) -> None:
     """`end` may be 0, and may stand in the prompt"""
     for prompt, end in (([3, 1], 0), ([2, 4], 4), ([5, 1, 2], 5)):
         _compare_ending(trial, prompt, end, -0.3, _some_finish)
+
+
+@check(wide_beam, overtaken, any_end)
+def wide_beam_with_end(trial: Trial) -> None:
+    """finished texts may leave a step with too few candidates"""
+    _compare(trial, lambda: _table(trial, 2), torch.tensor([0]), 5, 5, 1)

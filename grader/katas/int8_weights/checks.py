@@ -9,7 +9,7 @@ INTS, SCALES = "tensor of ints", "tensor of scales"
 
 
 def _scales(trial: Trial, rows: int) -> torch.Tensor:
-    """Far apart, and too large for a guard of up to 1e-5 to move an int."""
+    """Far apart, and too large for the stub's epsilon to show."""
     return torch.logspace(-1.5, 0, rows)[trial.randn(rows).argsort()] * (1 + 0.1 * trial.randn(rows).clamp(-2, 2))
 
 
@@ -44,6 +44,15 @@ def zero_row(trial: Trial) -> None:
             raise Failure(f"For {about}, that row's scale is {float(scales[1]):g}.", "int8-zero-scale")
         if not torch.allclose(scales[::2].float(), expected[::2], rtol=1e-3):
             raise Failure(f"For {about}, the other rows' scales are wrong. Does your guard touch them too?")
+
+
+@check(rows)
+def small_weights(trial: Trial) -> None:
+    """weights as small as a real model's still use the whole range"""
+    steps = trial.randint(221, 3, 6) - 110.0  # whole steps, which the stub's epsilon moves by under a third
+    steps[:, 2] = 127
+    weight, about = 4e-4 * steps, "quantize(weight (3, 6) with entries up to 0.05)"
+    trial.compare("quantize", [INTS, "_scales"], weight, via=probes.named_parts, about=about)
 
 
 def _layer(trial: Trial, leading: tuple[int, ...], inputs: int, outputs: int) -> list[Any]:
