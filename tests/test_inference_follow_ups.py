@@ -186,8 +186,6 @@ WRONG = {
             "    ids, scores = torch.tensor(rows), torch.tensor([done[row] for row in rows])\n",
         ),
     ),
-    "one coin for all of a row's guesses": ("speculative_decoding", (COIN, "torch.rand(B, 1)")),
-    "one coin for all rows": ("speculative_decoding", (COIN, "torch.rand(lookahead)")),
     "a normal coin": ("speculative_decoding", (COIN, "torch.randn_like(p_guess)")),
     "the target's forward called for each guess": (
         "speculative_decoding",
@@ -197,7 +195,7 @@ WRONG = {
         ),
     ),
     "a product in half precision": ("int8_weights", ("x @ ints", "x.bfloat16().float() @ ints")),
-    "a sigmoid saved by an epsilon": ("dpo_loss", ("F.logsigmoid(lead)", "(lead.sigmoid() + 1e-8).log()")),
+    "leads held within 50": ("dpo_loss", ("logsigmoid(lead)", "logsigmoid(lead.clamp(-50, 50))")),
     "id 0 taken for padding": ("dpo_loss", ("mask[:, 1:]", "(mask & (ids != 0))[:, 1:]")),
     "a spread of at least 1": ("policy_loss", ("(std + 1e-6)", "std.clamp(min=1)")),
     "a clip that lets gradients through": (

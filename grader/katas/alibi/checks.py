@@ -1,9 +1,8 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.engine.worker.probes import with_first_gradients
 from gptkata.grader.katas.attention_checks import changes_no_argument, qkv
-
-from . import probes
 
 
 @check()
@@ -52,4 +51,4 @@ def gradients(trial: Trial) -> None:
     tensors, slopes = qkv(trial, 2, 3, 4, 5, keys=6), _slopes(trial, 3)
     changes_no_argument(trial, "alibi_attention", *tensors, slopes)
     about = "alibi_attention on 4 queries and 6 keys"
-    trial.compare("alibi_attention", slopes, *tensors, via=probes.with_fixed_slopes, about=about)
+    trial.compare("alibi_attention", 3, *tensors, slopes, via=with_first_gradients, about=about)

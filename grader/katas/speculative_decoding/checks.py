@@ -1,6 +1,6 @@
 """The false-alarm rate is under 5 in 10^7 runs.
 
-`fits` is asked about 26 cells, at 1e-10 each. The two tests of freshness add under 1e-20. The rest comes from the
+`fits` is asked about 26 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes from the
 5 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
 """
 
@@ -117,6 +117,19 @@ def _hold_to(sample: _Sample, laws_of: Callable[..., laws.Laws], outcomes: dict[
 
 
 @check(perfect_draft)
+def own_coins(trial: Trial) -> None:
+    """no two guesses share a coin"""
+    # Verdicts that never vary at all are left for the next check to explain.
+    p, q = torch.tensor([[0.45, 0.55, 0, 0]]), torch.tensor([[1.0, 0, 0, 0]])
+    first, second = (_sample_rounds(trial, p, q, trial.randint(VOCAB, 20, 1), 16)[..., 1:] >= 0).unbind(-1)
+    if first.any() and not first.all():
+        for alike, who in ((first[:, :1], "all 20 rows of a call"), (second, "the two guesses of a row")):
+            if (first == alike).all():
+                message = f"In 16 calls with p / q = 0.45 for every guess, {who} always passed or failed together."
+                raise Failure(message, "speculative-coin-shared")
+
+
+@check(own_coins)
 def acceptance(trial: Trial) -> None:
     """each guess is accepted with chance min(1, p / q)"""
     sample = trial.once(_sample)
