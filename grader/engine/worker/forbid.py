@@ -10,6 +10,17 @@ import torch
 
 # A kata may name a group in place of its members.
 GROUPS = {
+    # Tensor.backward, torch.func and torch.autograd.functional all end in one of these.
+    "autograd": ["torch.autograd.backward", "torch.autograd.grad", "torch.autograd.forward_ad.enter_dual_level"],
+    "library norms": [
+        "aten::layer_norm",
+        "aten::native_layer_norm",
+        "aten::native_layer_norm_backward",
+        "aten::rms_norm",
+        "aten::_fused_rms_norm",
+        "aten::native_group_norm",
+        "aten::native_batch_norm",
+    ],
     "library attention": [
         "aten::scaled_dot_product_attention",
         "aten::_scaled_dot_product_attention_math",
@@ -20,7 +31,7 @@ GROUPS = {
         "torch.nn.MultiheadAttention.forward",
         "torch.nn.TransformerEncoderLayer.forward",
         "torch.nn.TransformerDecoderLayer.forward",
-    ]
+    ],
 }
 
 

@@ -1,0 +1,66 @@
+import torch
+
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker import probes
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+
+HALF_ROUNDING = {torch.float16: 1e-2, torch.bfloat16: 5e-2}  # ten and six steps of their precision
+
+
+def _rows(trial: Trial, *shape: int) -> torch.Tensor:
+    """No entry is near zero, so that eps plays no part, and the mean is not zero either."""
+    noise = trial.randn(*shape) + 0.5
+    return noise + noise.sign()
+
+
+@check()
+def values(trial: Trial) -> None:
+    """each row is divided by its root mean square and scaled"""
+    # Only in the square does a statistic that has lost its axis give wrong values, and not an error.
+    for shape in ((4, 4), (3, 5), (2, 3, 7), (6,), (3, 2, 4, 5)):
+        trial.compare("rms_norm", _rows(trial, *shape), trial.randn(shape[-1]))
+
+
+@check(values)
+def epsilon(trial: Trial) -> None:
+    """eps is added to the mean square"""
+    trial.compare("rms_norm", _rows(trial, 3, 5), trial.randn(5), 2.5)
+    about = "rms_norm on x (2, 6) with entries near 0.001, and the default eps"
+    trial.compare("rms_norm", 1e-3 * _rows(trial, 2, 6), trial.randn(6), about=about)
+    zeros_first = _rows(trial, 3, 4).index_fill(0, torch.tensor(0), 0)
+    trial.compare("rms_norm", zeros_first, trial.randn(4), about="rms_norm on x (3, 4) whose first row is zeros")
+
+
+@check(values)
+def half_dtype(trial: Trial) -> None:
+    """half precision comes back as half precision"""
+    for dtype, tolerance in HALF_ROUNDING.items():
+        about = f"rms_norm on x (3, 8) in {dtype}"
+        arguments = (_rows(trial, 3, 8).to(dtype), trial.randn(8).to(dtype))
+        trial.compare("rms_norm", *arguments, about=about, tolerance=tolerance)
+        if not trial.failure and (got := trial.records[-1].got.dtype) != dtype:
+            raise Failure(f"For {about}, the result is in {got}.", "rms-dtype-not-restored")
+
+
+@check(epsilon, half_dtype)
+def half_range(trial: Trial) -> None:
+    """float16 rows survive being squared"""
+    for size in (300, 2000, 2e-4):
+        x = _rows(trial, 3, 8).clamp(-5, 5) * torch.tensor([[1], [size], [size]])
+        about = f"rms_norm on float16 rows with entries near {size:g}"
+        arguments = (x.half(), trial.randn(8).half(), 1e-8)
+        trial.compare("rms_norm", *arguments, about=f"{about} and eps=1e-8", tolerance=HALF_ROUNDING[torch.float16])
+    if trial.failure and not trial.failure.crash:
+        trial.failure.mistake = "rms-squares-in-half"  # whether zeros or NaN come out depends on style
+
+
+@check(values)
+def arguments_unchanged(trial: Trial) -> None:
+    """x and weight are left unchanged"""
+    leaves_arguments_unchanged(trial, "rms_norm", _rows(trial, 3, 5), trial.randn(5))
+
+
+@check(arguments_unchanged)
+def gradients(trial: Trial) -> None:
+    """gradients flow back to x and weight"""
+    trial.compare("rms_norm", _rows(trial, 2, 3, 7), trial.randn(7), via=probes.with_gradients)
