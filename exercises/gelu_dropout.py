@@ -29,8 +29,8 @@ def dropout(x: torch.Tensor, p: float, training: bool) -> torch.Tensor:
 
     Entries are dropped independently, and anew on every call. The survivors are all
     scaled by one fixed factor, so that each entry's expected value is what it was.
-    With p = 1 everything becomes zero. Leave `x` unchanged. Gradients must flow back
-    to it, and be finite.
+    In training, p = 1 makes everything zero. Leave `x` unchanged. Gradients must flow
+    back to it, and be finite.
 
     >>> sorted(set(dropout(torch.ones(1000), 0.75, training=True).tolist()))
     [0.0, 4.0]

@@ -25,9 +25,9 @@ def accumulated_step(
     its graph before the next goes through the model.
 
     >>> model = nn.Embedding.from_pretrained(torch.zeros(4, 4), freeze=False)
-    >>> from unittest.mock import Mock
+    >>> optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
     >>> pair = (torch.tensor([[0, 1]]), torch.tensor([[3, -100]]))
-    >>> round(accumulated_step(model, Mock(), [pair, pair]), 3)  # ln 4
+    >>> round(accumulated_step(model, optimizer, [pair, pair]), 3)  # ln 4
     1.386
     """
     raise NotImplementedError

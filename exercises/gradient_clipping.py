@@ -17,7 +17,8 @@ def clip_gradients(params: Iterable[torch.Tensor], max_norm: float) -> float:
     its direction; adding 1e-6 to a divisor, as torch does, is fine. Otherwise leave it.
 
     A `.grad` that is None stays None and adds nothing; if all are, the norm is 0.0.
-    Gradients are finite, and may be all zeros. Leave the parameters' values unchanged.
+    Entries are at most 1e6 in size, and may all be zero.
+    Leave the parameters' values unchanged.
 
     >>> a, b = torch.zeros(1, requires_grad=True), torch.zeros(1, requires_grad=True)
     >>> a.grad, b.grad = torch.tensor([3.0]), torch.tensor([-4.0])

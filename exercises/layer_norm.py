@@ -28,8 +28,8 @@ def layer_norm_backward(
     grad_out: float (..., d), the gradient of that loss for layer_norm's output
     return:   shapes (..., d), (d,) and (d,)
 
-    Nothing is saved from a forward pass, so recompute what you need. Leave the
-    arguments unchanged.
+    Nothing is saved from a forward pass, so recompute what you need. What is said of
+    rows above holds here too. Leave the arguments unchanged.
 
     >>> layer_norm_backward(torch.ones(1, 2), torch.tensor([[1.0, 5.0]]), torch.ones(2), eps=0.0)
     (tensor([[0., 0.]]), tensor([-1.,  1.]), tensor([1., 1.]))

@@ -49,6 +49,7 @@ def mistakes_of(kata: Kata) -> dict[str, Mistake]:
 
 @cache
 def nameable_in(kata: Kata) -> dict[str, Mistake]:
-    """The kata's own mistakes, and the slips that can be made in any kata."""
+    """The kata's own mistakes, then the slips that can be made in any kata. The first to fit an error names it."""
     common = {name: Mistake(name, **entry) for group in _common_entries().values() for name, entry in group.items()}
-    return common | mistakes_of(kata)
+    own = mistakes_of(kata)
+    return own | {name: mistake for name, mistake in common.items() if name not in own}

@@ -3,6 +3,8 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker.calls import Probe
+from gptkata.grader.katas.function_checks import blame_second_pass
 
 from . import probes
 
@@ -26,11 +28,17 @@ def _gradients(trial: Trial, steps: int, size: float = 1.0) -> list[probes.Gradi
 
 
 def _compare(
-    trial: Trial, steps: list[probes.Gradients], options: dict[str, Any], note: str = "", lazy: bool = False
+    trial: Trial,
+    steps: list[probes.Gradients],
+    options: dict[str, Any],
+    note: str = "",
+    lazy: bool = False,
+    clear: bool = False,
+    via: Probe = probes.updates,
 ) -> None:
     given = "".join(f", {name}={value}" for name, value in options.items())
     about = f"AdamW(three parameters{given}){note}"
-    trial.compare("AdamW", _weights(trial), steps, options, lazy, via=probes.updates, about=about)
+    trial.compare("AdamW", _weights(trial), steps, options, lazy, clear, via=via, about=about)
 
 
 @check()
@@ -38,6 +46,8 @@ def moments(trial: Trial) -> None:
     """updates follow the two corrected averages"""
     _compare(trial, _gradients(trial, 4), NO_DECAY)
     _compare(trial, _gradients(trial, 2, size=20), NO_DECAY | {"lr": 0.5, "betas": (0.2, 0.6)})
+    if trial.failure:  # a first step of nothing but NaN has many causes, which the second tells apart
+        _compare(trial, _gradients(trial, 2), NO_DECAY, via=probes.last_update)
 
 
 @check(moments)
@@ -50,7 +60,11 @@ def epsilon(trial: Trial) -> None:
 @check(moments)
 def decay(trial: Trial) -> None:
     """weight decay shrinks the weights, apart from the gradient"""
-    _compare(trial, _gradients(trial, 3), NO_DECAY | {"weight_decay": 0.4})
+    options = NO_DECAY | {"weight_decay": 0.4}
+    _compare(trial, _gradients(trial, 3), options)
+    weights = [trial.randn(*shape).tanh() for shape in ((), (2, 3, 2))]
+    about = "AdamW on a scalar and a parameter (2, 3, 2), with lr=0.1 and weight_decay=0.4"
+    trial.compare("AdamW", weights, [[weight.cos() for weight in weights]], options, via=probes.updates, about=about)
 
 
 @check(epsilon, decay)
@@ -74,8 +88,7 @@ def missing_gradients(trial: Trial) -> None:
 def generator(trial: Trial) -> None:
     """the parameters may come from a generator"""
     _compare(trial, _gradients(trial, 2), NO_DECAY, " given as a generator", lazy=True)
-    if trial.failure:  # the same call has passed with a list
-        trial.failure.mistake = "adamw-generator-used-up"
+    blame_second_pass(trial, "adamw-generator-used-up")
 
 
 @check(missing_gradients)
@@ -86,3 +99,9 @@ def gradients(trial: Trial) -> None:
     trial.compare("AdamW", _weights(trial), [given[0], None, given[2]], via=probes.gradients_left, about=about)
     if not trial.run("AdamW", _weights(trial), given, via=probes.still_trainable, about=about, evidence=False):
         raise Failure("After a step, the parameters can no longer get gradients. Did you turn autograd off for good?")
+
+
+@check(gradients)
+def clearing(trial: Trial) -> None:
+    """the averages and counts outlast zero_grad"""
+    _compare(trial, _gradients(trial, 3), NO_DECAY, " with zero_grad between the steps", clear=True)

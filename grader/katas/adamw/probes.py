@@ -13,7 +13,12 @@ def _give(parameters: list[nn.Parameter], gradients: Gradients) -> None:
 
 
 def updates(
-    build: Callable[..., Any], weights: list[torch.Tensor], steps: list[Gradients], options: dict[str, Any], lazy: bool
+    build: Callable[..., Any],
+    weights: list[torch.Tensor],
+    steps: list[Gradients],
+    options: dict[str, Any],
+    lazy: bool = False,
+    clear: bool = False,
 ) -> dict[str, torch.Tensor]:
     """Changes are compared and not the weights themselves, beside which a wrong update would look small."""
     parameters = [nn.Parameter(weight) for weight in weights]
@@ -21,11 +26,18 @@ def updates(
     observed = {}
     for step, gradients in enumerate(steps, 1):
         before = [parameter.detach().clone() for parameter in parameters]
+        if clear:
+            optimizer.zero_grad()
         _give(parameters, gradients)
         optimizer.step()
         for number, (parameter, old) in enumerate(zip(parameters, before, strict=True), 1):
             observed[f"change in parameter {number} at step {step}"] = parameter.detach() - old
+            parameter.detach().nan_to_num_(0, 0, 0)  # so that one bad step does not hide what the next ones do
     return observed
+
+
+def last_update(build: Callable[..., Any], weights: list[torch.Tensor], *scenario: Any) -> dict[str, torch.Tensor]:
+    return dict(list(updates(build, weights, *scenario).items())[-len(weights) :])
 
 
 def gradients_left(build: Callable[..., Any], weights: list[torch.Tensor], gradients: Gradients) -> dict[str, Any]:

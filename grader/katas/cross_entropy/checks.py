@@ -29,7 +29,7 @@ def _compare(trial: Trial, batch: Batch, *options: float, note: str = "", via: P
 @check()
 def plain(trial: Trial) -> None:
     """the loss is the mean of minus the target's log-probability"""
-    for shape in ((4,), (3, 5), (2, CLASSES), (1,), (2, 3, 4)):
+    for shape in ((4,), (3, 5), (2, CLASSES), (1,), (3, 1), (2, 3, 4)):
         _compare(trial, _batch(trial, *shape))
 
 
@@ -52,6 +52,9 @@ def ignoring(trial: Trial) -> None:
         _compare(trial, _batch(trial, 3, 5, ignored=marker), marker, note=" where some targets are ignored")
     logits, targets = _batch(trial, 3, 5)
     _compare(trial, (logits, targets.index_fill(0, torch.tensor(1), -100)), note=" where a whole row is -100")
+    # A loss of exactly 0 must not be taken for an ignored position.
+    logits[0].scatter_(1, targets[0, :, None], 40.0)
+    _compare(trial, (logits, targets), note=" where a whole row is predicted with certainty")
 
 
 @check(plain)

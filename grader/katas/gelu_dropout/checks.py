@@ -14,7 +14,7 @@ RATES = (0.1, 0.3, 0.75)
 SHAPE = (30, 50, 40)
 # By Hoeffding's inequality, a share of n independent events strays by MARGIN with a chance below
 # 2 exp(-2 n MARGIN^2). That is 8e-11 for the 30,000 pairs of neighbours and less for the 60,000 entries.
-# There are 12 such tests and two rarer ones, so a right answer fails less than once in a billion runs.
+# There are 12 such tests and two rarer ones, so these fail a right answer less than once in a billion runs.
 MARGIN = 0.02
 
 
@@ -58,12 +58,17 @@ def activation_gradient(trial: Trial) -> None:
 @check()
 def evaluation(trial: Trial) -> None:
     """outside training, dropout changes nothing"""
-    x, p = _nonzero(trial, 20, 30), 0.3
+    x = _nonzero(trial, 20, 30)
+    for p in (0.3, 1.0):
+        _unchanged_in_evaluation(trial, x, p)
+
+
+def _unchanged_in_evaluation(trial: Trial, x: torch.Tensor, p: float) -> None:
     about, got = _dropout(trial, x, p, False)
     if (got == 0).any():
         raise Failure(f"For {about}, {int((got == 0).sum())} entries became zero.", "dropout-ignores-mode")
     if found := difference(got, x, TOLERANCE):
-        scaled = any(not difference(got, x * factor, TOLERANCE) for factor in (1 - p, 1 / (1 - p)))
+        scaled = any(not difference(got, wrong, TOLERANCE) for wrong in (x * (1 - p), x / (1 - p)))
         raise Failure(f"For {about}, {found}.", "dropout-scales-in-eval" if scaled else None)
 
 
@@ -123,11 +128,12 @@ def scaling(trial: Trial) -> None:
 @check(rate, scaling)
 def extremes(trial: Trial) -> None:
     """p = 0 keeps everything and p = 1 nothing"""
-    x = _nonzero(trial, 4, 5)
-    trial.compare("dropout", x, 0.0, True, about="dropout(x (4, 5), p=0.0, training=True)", evidence=False)
+    # `rand > p` drops an entry at p = 0 once in 2^24 draws. With six entries that is under once in two million runs.
+    x = _nonzero(trial, 2, 3)
+    trial.compare("dropout", x, 0.0, True, about="dropout(x (2, 3), p=0.0, training=True)", evidence=False)
     if trial.failure:
         return
-    about = "dropout(x (4, 5), p=1.0, training=True)"
+    about = "dropout(x (2, 3), p=1.0, training=True)"
     trial.compare("dropout", x, 1.0, True, via=with_gradients, about=about, evidence=False)
     record = trial.records[-1]
     if trial.failure and _divided_by_zero(record.got):

@@ -14,10 +14,10 @@ def _weights(trial: Trial) -> list[torch.Tensor]:
 
 
 def _micro_batch(trial: Trial, shape: Shape, padded: int = 0) -> probes.Batch:
-    """Every id is a target if there is room, so that ignoring one shows. The last `padded` targets are padding."""
+    """Every id is a target if there is room, so that ignoring one shows. `padded` targets, anywhere, are padding."""
     size = shape[0] * shape[1]
     targets = torch.randperm(size, generator=trial.generator) % VOCAB
-    targets[size - padded :] = PADDING
+    targets[torch.randperm(size, generator=trial.generator)[:padded]] = PADDING
     return trial.randint(VOCAB, *shape), targets.view(shape)
 
 

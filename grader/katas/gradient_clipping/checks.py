@@ -1,6 +1,7 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import blame_second_pass
 
 from . import probes
 
@@ -56,5 +57,4 @@ def no_gradients(trial: Trial) -> None:
 def generator(trial: Trial) -> None:
     """the parameters may come from a generator"""
     _compare(trial, 6.0, 2.0, lazy=True)
-    if trial.failure:  # the same call has passed with a list
-        trial.failure.mistake = "clipping-generator-used-up"
+    blame_second_pass(trial, "clipping-generator-used-up")

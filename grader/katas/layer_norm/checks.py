@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from functools import partial
+
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
@@ -26,9 +29,16 @@ def _forward(trial: Trial, x: torch.Tensor, *eps: float, about: str, tolerance: 
     trial.compare("layer_norm", x, weight, bias, *eps, about=f"layer_norm on {about}", tolerance=tolerance)
 
 
-def _backward(trial: Trial, wanted: str, x: torch.Tensor, *eps: float, about: str) -> None:
+def _backward(trial: Trial, wanted: str, x: torch.Tensor, *eps: float, about: str, tolerance: float = 1e-4) -> None:
     arguments = (trial.randn(*x.shape), x, trial.randn(x.size(-1)), *eps)
-    gradient_matches(trial, "layer_norm_backward", wanted, *arguments, about=f"on {about}")
+    gradient_matches(trial, "layer_norm_backward", wanted, *arguments, about=f"on {about}", tolerance=tolerance)
+
+
+def _far_from_zero(trial: Trial, compare: Callable[..., None]) -> None:
+    # Rounding the mean leaves errors near 1e-4. The mean of the squares is off by some 0.03 in most rows.
+    compare(1e3 + trial.randn(20, 24), about="x (20, 24) with a spread of 1 around 1e3", tolerance=1e-3)
+    if trial.failure and not trial.failure.crash:
+        trial.failure.mistake = "ln-variance-cancels"  # how the rounding falls depends on style
 
 
 @check()
@@ -48,11 +58,7 @@ def epsilon(trial: Trial) -> None:
 @check(epsilon)
 def far_from_zero(trial: Trial) -> None:
     """a large mean does not spoil the variance"""
-    # Rounding the mean leaves errors near 1e-4. The mean of the squares is off by some 0.03 in most rows.
-    about = "x (20, 24) with a spread of 1 around 1e3"
-    _forward(trial, 1e3 + trial.randn(20, 24), about=about, tolerance=1e-3)
-    if trial.failure and not trial.failure.crash:
-        trial.failure.mistake = "ln-variance-cancels"  # how the rounding falls depends on style
+    _far_from_zero(trial, partial(_forward, trial))
 
 
 @check()
@@ -76,6 +82,12 @@ def backward_epsilon(trial: Trial) -> None:
     for about, (x, eps) in _where_eps_matters(trial).items():
         for wanted in ("x", "weight"):
             _backward(trial, wanted, x, *eps, about=about)
+
+
+@check(backward_epsilon)
+def backward_far_from_zero(trial: Trial) -> None:
+    """a large mean does not spoil the backward pass"""
+    _far_from_zero(trial, partial(_backward, trial, "x"))
 
 
 @check(forward, input_gradient)

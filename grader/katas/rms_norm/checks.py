@@ -45,10 +45,11 @@ def half_dtype(trial: Trial) -> None:
 @check(epsilon, half_dtype)
 def half_range(trial: Trial) -> None:
     """float16 rows survive being squared"""
-    for size in (300, 2000, 2e-4):
-        x = _rows(trial, 3, 8).clamp(-5, 5) * torch.tensor([[1], [size], [size]])
-        about = f"rms_norm on float16 rows with entries near {size:g}"
-        arguments = (x.half(), trial.randn(8).half(), 1e-8)
+    # In the widest rows even the length overflows, though their root mean square does not.
+    for size, width in ((300, 8), (2000, 8), (2e-4, 8), (2000, 1200)):
+        x = _rows(trial, 3, width).clamp(-5, 5) * torch.tensor([[1], [size], [size]])
+        about = f"rms_norm on float16 rows of {width} entries near {size:g}"
+        arguments = (x.half(), trial.randn(width).half(), 1e-8)
         trial.compare("rms_norm", *arguments, about=f"{about} and eps=1e-8", tolerance=HALF_ROUNDING[torch.float16])
     if trial.failure and not trial.failure.crash:
         trial.failure.mistake = "rms-squares-in-half"  # whether zeros or NaN come out depends on style

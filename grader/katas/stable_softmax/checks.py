@@ -24,6 +24,7 @@ def _on_extremes(trial: Trial, function: str) -> None:
     cases = {
         "rows near 0, 1e4 and -1e4": (apart, -1),
         "columns near 0, 1e4 and -1e4, with dim 0": (apart.T.contiguous(), 0),
+        "rows near 0 and -1e4": (torch.stack([row(), row() - 1e4]), -1),
         "a row with gaps of 40": (torch.stack([row(), 40 * row()]), -1),
         "a row with gaps of 150": (torch.stack([row(), 150 * row()]), -1),
         "a row from -1e4 to 1e4": (torch.stack([row(), torch.tensor([-1e4, 1e4, -1e4, 1e4 - 1])]), -1),
@@ -61,7 +62,7 @@ def extreme_logarithms(trial: Trial) -> None:
 def arguments_unchanged(trial: Trial) -> None:
     """both leave x unchanged"""
     for function in ("softmax", "log_softmax"):
-        leaves_arguments_unchanged(trial, function, trial.randn(3, 5))
+        leaves_arguments_unchanged(trial, function, trial.randn(3, 5).index_fill(1, torch.tensor(2), -torch.inf))
 
 
 @check(extreme_probabilities, extreme_logarithms, arguments_unchanged)
