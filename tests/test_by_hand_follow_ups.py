@@ -254,7 +254,7 @@ WRONG = {
     "a vector-Jacobian product": (
         "linear_backward",
         "linear-autograd",
-        ("grad_out @ weight ", "torch.func.vjp(lambda x: x @ weight.T, x)[1](grad_out)[0] "),
+        ("grad_out @ weight ", "torch.autograd.functional.vjp(lambda x: x @ weight.T, x, grad_out)[1] "),
     ),
     "one list for both averages": ("adamw", None, ("self.v = [", "self.v = self.m = [")),
     "scalars left out": ("adamw", None, ("p.grad is None", "p.grad is None or p.ndim == 0")),

@@ -53,8 +53,9 @@ def ignoring(trial: Trial) -> None:
     logits, targets = _batch(trial, 3, 5)
     _compare(trial, (logits, targets.index_fill(0, torch.tensor(1), -100)), note=" where a whole row is -100")
     # A loss of exactly 0 must not be taken for an ignored position.
-    logits[0].scatter_(1, targets[0, :, None], 40.0)
-    _compare(trial, (logits, targets), note=" where a whole row is predicted with certainty")
+    certain = logits.clone()
+    certain[0].scatter_(1, targets[0, :, None], 40.0)
+    _compare(trial, (certain, targets), note=" where a whole row is predicted with certainty")
 
 
 @check(plain)

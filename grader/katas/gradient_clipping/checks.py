@@ -35,7 +35,7 @@ def clipping(trial: Trial) -> None:
 @check(clipping)
 def short_gradients(trial: Trial) -> None:
     """short gradients, and gradients of zeros, are left alone"""
-    for norm, max_norm in ((3.0, 7.0), (0.95, 1.0), (0.01, 1.0), (0.0, 1.0)):
+    for norm, max_norm in ((3.0, 7.0), (0.95, 1.0), (0.1, 1.0), (0.0, 1.0)):
         _compare(trial, norm, max_norm)
 
 
