@@ -1,15 +1,17 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import sqlite3
+import sys
 import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import SOLUTIONS, gptkata
+from support import ALL_SOLUTIONS, SOLUTIONS, gptkata
 
 from gptkata.cli import main
 from gptkata.grader.commands import _interview_clock, _interview_live
@@ -24,7 +26,7 @@ from gptkata.grader.reports import interview as terminal
 from gptkata.grader.reports import interview_html
 from gptkata.grader.results import GraderFault, UsageProblem
 
-MASK, ATTENTION = "step2_mask.py", "step3_attention.py"
+MASK, ATTENTION, CACHE = "step2_mask.py", "step3_attention.py", "kv_cache.py"
 MISTAKE = mistakes_of(find_kata("step3"))["scale-by-width"]
 WRONG_ATTENTION = apply_edits(SOLUTIONS[ATTENTION], MISTAKE.edits)
 
@@ -401,3 +403,60 @@ def test_an_error_on_the_live_screen_starts_on_a_new_line(screen, capsys):
     with pytest.raises(UsageProblem):
         _interview_live.conduct(screen)
     assert capsys.readouterr().out.endswith("\n")
+
+
+@pytest.fixture
+def debugged(workspace, clock, host):
+    """A debug round in which a check has just passed, at 10:00."""
+    interview = running.start(make_plan("debug", seed=7, bugs=2), workspace, clock)
+    save(interview, "gpt.py", debug_round.plant([]).source, after=600)
+    [verdict] = running.check(interview, grade=host.grade)
+    assert verdict.status == "pass" and "Now add a KV cache" in terminal.render_verdicts([verdict])
+    return interview
+
+
+def test_the_cache_waits_for_the_bugs_and_the_debrief_asks_for_it(clock, host):
+    interview = running.start(make_plan("debug", seed=7, bugs=1), None, clock)
+    assert running.check(interview, grade=host.grade)[0].remark == ""
+    assert not (interview.folder / CACHE).exists()
+    assert finishing.submit(interview, host.grade).ending.endswith("gptkata interview --steps kv_cache")
+
+
+def test_the_cache_is_marked_and_reviewed_but_not_scored(debugged, workspace, host):
+    assert [each.status for each in running.check(debugged, grade=host.grade)] == ["pass"]
+    mistake = next(iter(mistakes_of(find_kata(CACHE)).values()))
+    save(debugged, CACHE, apply_edits(ALL_SOLUTIONS[CACHE], mistake.edits), after=60)
+    assert [each.status for each in running.check(debugged, grade=host.grade)] == ["pass", "fail"]
+    hint, charged = running.hint(debugged, grade=host.grade)
+    assert (hint.texts, charged) == ([mistake.hint], 0)
+    save(debugged, CACHE, ALL_SOLUTIONS[CACHE], after=3600)
+    finishing.submit(debugged, host.grade)
+    debrief = finishing.stored_debrief(debugged)
+    assert debrief.score == 100 and debrief.ending.endswith("passes.")
+    assert all(debrief.ending in report.render_debrief(debrief) for report in (terminal, interview_html))
+    assert [(each.name, each.planned_start, each.budget) for each in debrief.timeline][1] == ("kv_cache", 600, 300)
+    assert (debrief.findings[-1].id, debrief.findings[-1].fixed) == (mistake.id, True)
+    assert mistake.id in History(workspace).events("interview-mistakes")[0].details["mistakes"]
+
+
+def test_the_cache_runs_on_the_mended_gpt_and_can_be_reset(debugged, monkeypatch, capsys):
+    given = (debugged.folder / CACHE).read_text(encoding="utf-8")
+    save(debugged, CACHE, ALL_SOLUTIONS[CACHE] + given[given.index("if __name__") :])
+    monkeypatch.syspath_prepend(debugged.folder)
+    runpy.run_path(str(debugged.folder / CACHE), run_name="__main__")
+    del sys.modules["gpt"]
+    moved, without, cached = capsys.readouterr().out.splitlines()
+    assert float(re.search(r"by (\S+);", moved)[1]) < 1e-4 and without.split(":")[1].split() == cached.split()[3:]
+    running.reset(debugged, "kv_cache")
+    assert (debugged.folder / CACHE).read_text(encoding="utf-8") == given
+
+
+def test_a_round_of_follow_ups_is_built_and_asked_about(clock, host):
+    interview = running.start(make_plan(steps=("rope,kv-cache",), seed=1, follow_ups=True), None, clock)
+    assert {question.id.partition("/")[0] for question in oral.questions(interview.plan)} <= {"rope", "kv_cache"}
+    for file in interview.files:
+        save(interview, file, ALL_SOLUTIONS[file])
+    assert finishing.submit(interview, host.grade).score == 100
+    asked = make_plan("oral", steps=("rope",))
+    assert {question.id.partition("/")[0] for question in oral.questions(asked)} == {"rope"}
+    assert asked.minutes == 2 * len(asked.questions)

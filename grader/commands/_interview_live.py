@@ -92,7 +92,8 @@ class _CodingScreen:
     def _press(self, key: str) -> None:
         action, self.if_confirmed = self.if_confirmed, None
         if key == "h":
-            self.message, self.if_confirmed = f"A new hint costs {HINT_COST} points. Take one? [y/n]", self._hint
+            cost = f"costs {HINT_COST} points" + " if it is on a bug" * bool(self.interview.ending)
+            self.message, self.if_confirmed = f"A new hint {cost}. Take one? [y/n]", self._hint
         elif key == "s":
             self.message, self.if_confirmed = "Submit your code? Save your files first. [y/n]", self._submit
         elif key == "c":

@@ -61,8 +61,11 @@ def render_overview(interview: Interview, with_task: bool) -> str:
     elif with_task:
         lines.append(wrap(rules.task(plan)))
     lines.append(f"Folder: {as_text(str(interview.folder))}")
+    column = max(22, *map(len, interview.files))
     for part, file, share in rules.budgets(plan):
-        lines.append(f"  {mark(statuses.get(part, 'todo'))} {file:22} {round(share * plan.minutes, 1):g} min")
+        lines.append(f"  {mark(statuses.get(part, 'todo'))} {file:{column}} {round(share * plan.minutes, 1):g} min")
+    for kata in interview.ending:
+        lines.append(f"  {mark(statuses.get(kata.id, 'todo'))} {kata.file:{column}} not scored")
     if hints := len(interview.events("hint")):
         lines.append(f"Hints taken: {hints}")
     return "\n".join(lines + [wrap(f"{note} `gptkata reset` puts it back.") for note in snapshots.missing(interview)])

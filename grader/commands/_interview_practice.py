@@ -3,6 +3,7 @@
 A function that returns a bool says whether it has dealt with the command.
 """
 
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def check(folder: Path, steps: tuple[str, ...], as_json: bool, cold: bool, wants
     for note in snapshots.missing(interview):
         warn(f"{note} `gptkata reset` puts it back.")
     if as_json:
-        parts = [{"id": each.id, "status": each.status, "checks": [], "crashes": each.crashes} for each in verdicts]
+        parts = [asdict(each) | {"checks": []} for each in verdicts]
         left = max(round(interview.seconds_left, 3), 0)
         print_json({"schema": SCHEMA, "seed": interview.plan.seed, "seconds_left": left, "steps": parts})
     else:
@@ -65,7 +66,7 @@ def show(folder: Path, step: str | None) -> bool:
     if _is_practice_now(interview := _meant(folder), step):
         return False
     named = running.parts_named(interview, (step,) if step else ())
-    specifications = [stubs.specification(kata) for kata in interview.plan.katas if kata.id in named]
+    specifications = [stubs.specification(kata) for kata in interview.katas if kata.id in named]
     click.echo("".join(specifications) or wrap(rules_of(interview.plan).task(interview.plan)))
     return True
 

@@ -25,7 +25,7 @@ def _plan_options(function: Callable[..., None]) -> Callable[..., None]:
             type=click.Choice(["attention", "model", "track"]),
             help="What to build, in 20, 45 or 60 minutes. By default, model.",
         ),
-        click.option("--steps", multiple=True, metavar="STEP,...", help="Build these instead of a preset."),
+        click.option("--steps", multiple=True, metavar="STEP,...", help="Build these, or be asked about them."),
         click.option("--bugs", type=int, help="How many bugs a debug round has. By default, 4."),
         click.option("--minutes", type=float, help="The time allowed, if not the round's own."),
         click.option("--seed", type=int, help="The same seed gives the same bugs and questions."),

@@ -24,7 +24,7 @@ def render_verdicts(verdicts: list[Verdict]) -> str:
     for verdict in verdicts:
         lines.append(f"  {mark(verdict.status)} {verdict.id}  {_VERDICT_WORDS.get(verdict.status, 'fail')}")
         lines += [wrap(crash, 6) for crash in verdict.crashes]
-    return "\n".join(lines)
+    return "\n".join(lines + [style(wrap(verdict.remark), bold=True) for verdict in verdicts if verdict.remark])
 
 
 def timing(debrief: Debrief) -> str:
@@ -149,6 +149,7 @@ def render_debrief(debrief: Debrief) -> str:
         figure = points(line.points) + (f" of {points(line.possible)}" if line.possible else "")
         lines.append(f"  {figure:>12}  {wrap(f'{line.name}: {line.outcome}', 16).lstrip()}")
     lines += [style(wrap(rule, 2), dim=True) for rule in debrief.rubric]
+    lines += [_heading("The ending"), wrap(debrief.ending, 2)] * bool(debrief.ending)
     lines += [_heading("Timeline"), *_timeline(debrief)]
     if debrief.findings:
         lines.append(_heading("The bugs" if debrief.round == "debug" else "Mistakes"))

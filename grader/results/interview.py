@@ -11,6 +11,7 @@ class Verdict:
     id: str
     status: str
     crashes: list[str] = field(default_factory=list)
+    remark: str = ""  # what the interviewer says next
 
 
 @dataclass
@@ -93,6 +94,7 @@ class Debrief:
     practise: list[str]
     notes: list[str]
     overtime_score: float | None  # None if nothing changed after the deadline
+    ending: str = ""  # a sentence on the KV cache that ends a debug round
 
     @property
     def mistakes(self) -> dict[str, str]:

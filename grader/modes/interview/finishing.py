@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 
 from gptkata.grader.engine import warm
-from gptkata.grader.modes.interview import oral, register, snapshots, timeline
+from gptkata.grader.modes.interview import ending, oral, register, snapshots, timeline
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import HINT_COST, MAX_SCORE, Assessment, rules_of
 from gptkata.grader.modes.interview.rounds import oral as questioning
@@ -28,7 +28,7 @@ def submit(interview: Interview, grade: Grade = warm.grade, warn: Callable[[str]
     end = min(now, interview.deadline)
     plan, rules = interview.plan, rules_of(interview.plan)
     notes = [*snapshots.missing(interview), *snapshots.doubts(interview)]
-    assessment = rules.assess(interview, end, grade, [])
+    assessment = ending.conclude(rules.assess(interview, end, grade, []), interview, grade)
     lines = assessment.lines + _hint_lines(interview, end)
     late_replies = len(interview.events("reply", now)) > len(interview.events("reply", end))
     overtime = None
@@ -54,6 +54,7 @@ def submit(interview: Interview, grade: Grade = warm.grade, warn: Callable[[str]
         practise=_practise(interview, assessment, findings, stages),
         notes=notes + assessment.notes,
         overtime_score=overtime,
+        ending=assessment.ending,
     )
     with interview.locked():
         if not interview.is_open:  # another terminal got there first
@@ -115,7 +116,8 @@ def _put_right(interview: Interview, final: Assessment, end: float) -> list[Find
     gone = {(each.step, each.title): each for each in seen if (each.step, each.title) not in remaining}
     # A debug round has one verdict, which a missed bug fails. There it is enough that nothing is left broken.
     mended = interview.plan.round == "debug" and not final.notes and all(line.possible for line in final.lines)
-    return [replace(each, fixed=mended or each.step in passing) for each in gone.values()]
+    judged = {verdict.id for verdict in final.verdicts}
+    return [replace(each, fixed=each.step in passing if each.step in judged else mended) for each in gone.values()]
 
 
 def _practise(interview: Interview, final: Assessment, findings: list[Finding], stages: list[Stage]) -> list[str]:
@@ -130,7 +132,7 @@ def _practise(interview: Interview, final: Assessment, findings: list[Finding], 
         f"Speed on {stage.name}, which took {clock_face(stage.spent)} against {clock_face(stage.budget)}: "
         f"gptkata interview --steps {stage.name}"
         for stage in sorted(stages, key=lambda stage: stage.budget - stage.spent)
-        if len(stages) > 1 and stage.spent > stage.budget
+        if len(stages) > 1 and stage.name in interview.plan.steps and stage.spent > stage.budget
     ]
     return list(dict.fromkeys([*final.practise, *slips, *hinted, *slow, *_WHEN_NOTHING_ELSE_IS_LEFT]))[:_TO_PRACTISE]
 

@@ -46,8 +46,10 @@ def make_plan(
     round = round or ("build" if bugs is None else "debug")
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:  # written so that nan is refused too
         raise UsageProblem(f"--minutes must be more than 0 and at most {MAX_MINUTES}, not {minutes:g}.")
-    if (preset or steps) and round != "build":
-        raise UsageProblem("--preset and --steps are for the build round.")
+    if preset and round != "build":
+        raise UsageProblem("--preset is for the build round.")
+    if steps and round == "debug":
+        raise UsageProblem("--steps is for the build and oral rounds.")
     if preset and steps:
         raise UsageProblem("Give --preset or --steps, not both.")
     if bugs is not None and round != "debug":
@@ -64,13 +66,15 @@ def make_plan(
         title = f"Debug round: {bugs} {'bug' if bugs == 1 else 'bugs'}"
         plan = Plan(round, title, seed, MINUTES_PER_BUG * bugs, planted=planted)
     else:
-        plan = Plan(round, "Oral round", seed, MINUTES_PER_QUESTION * ORAL_QUESTIONS)
+        topics = _chosen_steps(seed, steps).steps if steps else []
+        plan = Plan(round, "Oral round" + f": {', '.join(topics)}" * bool(topics), seed, 0, topics)
     if round == "oral" or follow_ups:
         from gptkata.grader.modes.interview import oral
 
         count = ORAL_QUESTIONS if round == "oral" else FOLLOW_UP_QUESTIONS
-        plan.questions = [asdict(question) for question in oral.draw(seed, count)]
-    plan.minutes = minutes or plan.minutes
+        is_aimed = steps and (round == "oral" or not all(kata.number for kata in plan.katas))
+        plan.questions = [asdict(each) for each in oral.draw_up_to(seed, count, plan.katas if is_aimed else [])]
+    plan.minutes = minutes or plan.minutes or MINUTES_PER_QUESTION * len(plan.questions)
     return plan
 
 

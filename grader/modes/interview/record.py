@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from gptkata.grader.engine.kata import Kata, find_kata
 from gptkata.grader.modes.interview import RECORD
 from gptkata.grader.modes.interview.plan import Plan
 from gptkata.grader.results import UsageProblem
@@ -39,7 +40,7 @@ class Interview:
         start = self.events("start")[0]
         self.started, self.deadline = start.time, float(start.details["deadline"])
         self.plan = Plan(**start.details["plan"])
-        self.files: list[str] = start.details["files"]
+        self._first_files: list[str] = start.details["files"]
         self.home = Path(start.details["home"])  # the folder that it was started for
         self.workspace = Path(start.details["workspace"]) if start.details["workspace"] else None
 
@@ -126,6 +127,19 @@ class Interview:
         with self._open() as connection:
             query = "SELECT time, name FROM versions WHERE time > ? AND time <= ? ORDER BY time, id"
             return list(connection.execute(query, (self.started, until)))
+
+    @property
+    def ending(self) -> list[Kata]:
+        """What has been handed out since the start."""
+        return [find_kata(event.details["step"]) for event in self.events("ending")]
+
+    @property
+    def katas(self) -> list[Kata]:
+        return self.plan.katas + self.ending
+
+    @property
+    def files(self) -> list[str]:
+        return self._first_files + [kata.file for kata in self.ending]
 
     @property
     def seconds_left(self) -> float:

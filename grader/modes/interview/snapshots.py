@@ -22,7 +22,7 @@ POLL_SECONDS = 0.5
 def _read(interview: Interview) -> dict[str, tuple[bytes, float]]:
     """The content and modification time of each usable file, with the helper files that steps import."""
     found = {}
-    for name in {*interview.files, *Submission.read(interview.folder, interview.plan.katas).files}:
+    for name in {*interview.files, *Submission.read(interview.folder, interview.katas).files}:
         path = interview.folder / name
         with contextlib.suppress(OSError):
             if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:

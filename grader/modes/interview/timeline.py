@@ -11,12 +11,19 @@ def stages(interview: Interview, end: float) -> list[Stage]:
     """The time up to a save counts for the file that was saved. The last keeps the rest, unless it has passed."""
     budgets = rules_of(interview.plan).budgets(interview.plan)
     checks = interview.events("check", end)
-    by_file, planned = {}, 0.0
-    for part, file, share in budgets:
+
+    def stage(part: str, planned_start: float, budget: float) -> Stage:
         statuses = [(each.time - interview.started, each.details["statuses"].get(part, "todo")) for each in checks]
         marks = [[when, status == "pass"] for when, status in statuses if status != "todo"]
-        by_file[file] = Stage(part, planned, share * interview.plan.minutes * 60, [], marks)
+        return Stage(part, planned_start, budget, [], marks)
+
+    by_file, planned = {}, 0.0
+    for part, file, share in budgets:
+        by_file[file] = stage(part, planned, share * interview.plan.minutes * 60)
         planned += by_file[file].budget
+    for kata, event in zip(interview.ending, interview.events("ending", end), strict=False):
+        budget = min(kata.about["minutes"] * 60, interview.deadline - event.time)
+        by_file[kata.file] = stage(kata.id, event.time - interview.started, budget)
 
     saves = [(when, file) for when, file in interview.saves(end) if file in by_file]
     last_file = saves[-1][1] if saves else budgets[0][1]

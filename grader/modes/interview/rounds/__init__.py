@@ -30,6 +30,7 @@ class Assessment:
     ladders: dict[str, Ladder] = field(default_factory=dict)  # by verdict id, for what is not right yet
     practise: list[str] = field(default_factory=list)  # the most urgent first
     notes: list[str] = field(default_factory=list)
+    ending: str = ""
 
 
 class Rules(Protocol):

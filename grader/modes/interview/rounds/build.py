@@ -39,9 +39,12 @@ def budgets(plan: Plan) -> list[tuple[str, str, float]]:
 
 
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
-    plan = interview.plan
+    return assess_files(interview.plan, interview.files_at(until), grade, only)
+
+
+def assess_files(plan: Plan, files: dict[str, bytes], grade: Grade, only: list[str]) -> Assessment:
     katas = [kata for kata in plan.katas if not only or kata.id in only]
-    run = grade(Request([kata.id for kata in katas], Submission(interview.files_at(until)), plan.seed))
+    run = grade(Request([kata.id for kata in katas], Submission(files), plan.seed))
     shares = {step: share for step, _, share in budgets(plan)}
     assessment = Assessment()
     losses = []
@@ -80,10 +83,10 @@ def _findings(kata: Kata, step: StepResult) -> list[Finding]:
     return named + [Finding(kata.id, "", f"fails the check: {check.name}", check.message) for check in unnamed]
 
 
-def sheet(plan: Plan) -> list[Section]:
+def sheet(plan: Plan, is_scored: bool = True) -> list[Section]:
     sections = []
     for kata, (_, _, share) in zip(plan.katas, budgets(plan), strict=True):
-        budget = f"{clock_face(share * plan.minutes * 60)}, {MAX_SCORE * share:.0f} points"
+        budget = clock_face(share * plan.minutes * 60) + f", {MAX_SCORE * share:.0f} points" * is_scored
         mistakes = [mistake.title for mistake in mistakes_of(kata).values()][:_MISTAKES_ON_SHEET]
         hints = [
             f"Hint {level} for {part}: {hint}"

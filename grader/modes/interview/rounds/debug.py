@@ -26,7 +26,7 @@ def task(plan: Plan) -> str:
     return (
         f"{FILE} runs, but has {count} {'bug' if count == 1 else 'bugs'}. Run it with `python {FILE}`, and fix what is "
         "wrong without breaking anything else. Keep the names and signatures. `gptkata check` says pass or fail and "
-        f"shows your crashes; `gptkata hint` costs {HINT_COST} points."
+        f"shows your crashes; `gptkata hint` costs {HINT_COST} points. A check that passes brings a follow-up."
     )
 
 
