@@ -16,10 +16,8 @@ UNSEEN = tomllib.loads((ANSWERS / "unseen_bugs.toml").read_text(encoding="utf-8"
 
 
 def seeds_for(case):
-    """The core's hundreds of cases get one each here, and hundreds in benchmarks/seeds.py."""
-    if case.kind == "solution":
-        return [0, 1, 2]
-    return [1] if case.kata.number or case.kind == "stub" else [1, 2]
+    """Each case gets hundreds in benchmarks/seeds.py."""
+    return [0, 1, 2] if case.kind == "solution" else [1]
 
 
 CASES = [

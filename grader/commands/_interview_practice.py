@@ -43,7 +43,7 @@ def check(folder: Path, steps: tuple[str, ...], as_json: bool, cold: bool, wants
     for note in snapshots.missing(interview):
         warn(f"{note} `gptkata reset` puts it back.")
     if as_json:
-        parts = [asdict(each) | {"checks": []} for each in verdicts]
+        parts = [{**asdict(each), "checks": []} for each in verdicts]
         left = max(round(interview.seconds_left, 3), 0)
         print_json({"schema": SCHEMA, "seed": interview.plan.seed, "seconds_left": left, "steps": parts})
     else:

@@ -83,8 +83,8 @@ def _other_answer(kata: Kata, path: Path) -> Case:
     return Case(kata, "right", path.parent.name, {each.name: each.read_bytes() for each in path.parent.glob("*.py")})
 
 
-def solution_case(kata: Kata) -> Case:
-    return Case(kata, "solution", "the solution", _edited(kata, []))
+def solution_case(kata: Kata, edits: Edits = ()) -> Case:
+    return Case(kata, "solution", "the solution", _edited(kata, edits))
 
 
 def cases_of(kata: Kata) -> list[Case]:

@@ -128,5 +128,5 @@ def second_opinion(kata: Kata) -> Iterator[str]:
 
 
 def requirements_of(kata: Kata) -> list[Callable[[Kata], Iterator[str]]]:
-    always = [form, examples, prohibitions, hints, lesson, questions, catalogue]
-    return [*always, second_opinion] if kata.is_private or KITS_ANSWERS.is_dir() else always
+    where_possible = [second_opinion] if kata.is_private or KITS_ANSWERS.is_dir() else []
+    return [form, examples, prohibitions, hints, lesson, questions, catalogue, *where_possible]
