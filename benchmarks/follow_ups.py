@@ -92,7 +92,7 @@ def report(to_time: dict[Kata, list[tuple[str, Edits]]], runs: int) -> list[floa
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--runs", default=3, help="Each figure is the median of this many.")
 def main(names: tuple[str, ...], runs: int) -> None:
-    """A NAME is a kata or a group. By default, all."""
+    """A NAME is a kata or a group. By default, all. The exit status is 1 if a check is over the limit."""
     with PrivateHost(spares=1) as host:
         to_time = {kata: answers(host, kata) for kata in katas_named(names or [EVERYTHING])}
     with tempfile.TemporaryDirectory(prefix="gk") as folder:

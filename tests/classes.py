@@ -11,7 +11,11 @@ from gptkata.grader.engine.kata import core_track
 
 STYLES = [
     SOLUTIONS,
-    *(files for folder in sorted((ANSWERS / "right").iterdir()) if SOLUTIONS.keys() <= (files := files_in(folder)).keys()),
+    *(
+        files
+        for folder in sorted((ANSWERS / "right").iterdir())
+        if SOLUTIONS.keys() <= (files := files_in(folder)).keys()
+    ),
 ]
 
 

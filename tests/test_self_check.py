@@ -65,6 +65,11 @@ def test_an_unknown_mistake_is_located_and_not_named(grade):
     assert "the result at [0, 0] is" in messages(step)
 
 
+def test_a_count_that_is_off_by_one_is_not_called_a_float(grade):
+    step = grade("step6", edited("step6", ("norm + head", "norm + head + 1")))
+    assert step.status == "fail" and not step.mistakes
+
+
 def test_a_seed_repeats_a_run_and_another_seed_does_not(grade):
     files = edited("step3", ("weights @ v", "weights @ v.sin()"))
     first, again, other = (messages(grade("step3", files, seed)) for seed in (5, 5, 6))

@@ -38,13 +38,14 @@ def command(
 ) -> None:
     """Check some steps, or the whole core track.
 
-    A STEP is step3, 3, attention, a follow-up such as rope, or the path of its file. The exit status is 0 if all
-    pass, 1 if one does not, 2 for a wrong call and 3 for a fault of the grader's own.
+    A STEP is step3, 3, attention, a follow-up such as rope, or the path of its file. A group, or all, stands for
+    those in the workspace. The exit status is 0 if all pass, 1 if one does not, 2 for a wrong call and 3 for a fault
+    of the grader's own.
     """
     from functools import partial
 
     from gptkata.grader.engine import warm
-    from gptkata.grader.engine.kata import core_track, find_kata
+    from gptkata.grader.engine.kata import core_track, find_kata, is_group
     from gptkata.grader.modes.practice import checking
 
     track = core_track()
@@ -53,8 +54,11 @@ def command(
 
         track = list(map(find_kata, _interview_practice.check(interview, steps, as_json, cold, bool(report or debug))))
 
-    katas = list(dict.fromkeys(map(find_kata, steps))) or track
+    groups = tuple(filter(is_group, steps))
+    steps = tuple(step for step in steps if step not in groups)
+    katas = list(map(find_kata, steps))
     folder = workspace_for(steps, folder)
+    katas = list(dict.fromkeys(katas + [kata for group in groups for kata in _held(group, folder)])) or track
     if report and report.suffix.lower() in (".py", ".ipynb"):
         raise click.UsageError(f"--report would overwrite {report}. Give it a name such as report.html.")
     if report and not report.parent.is_dir():
@@ -68,6 +72,17 @@ def command(
         run = checking.check(folder, katas, seed, partial(warm.grade, cold=cold), warn)
         _present(run, folder, as_json, report)
     raise click.exceptions.Exit(0 if run.passed else 1)
+
+
+def _held(group: str, folder: Path) -> list["Kata"]:
+    from gptkata.grader.engine.kata import katas_named, spelled
+    from gptkata.grader.modes.practice.follow_ups import katas_in
+    from gptkata.grader.results import UsageProblem
+
+    members = katas_named([group])
+    if held := [kata for kata in katas_in(folder) if kata in members]:
+        return held
+    raise UsageProblem(f"The workspace has no exercise of that group. `gptkata add {spelled(group)}` writes them.")
 
 
 def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None) -> None:

@@ -160,12 +160,17 @@ def _stem(name: str) -> str:
     return spelled(os.path.basename(name)).removesuffix(".py")
 
 
+def is_group(name: str) -> bool:
+    """Whether it can only mean several katas. `attention` is also a step's name, so it does not count."""
+    return spelled(name) in (EVERYTHING, *map(spelled, GROUPS)) and spelled(name) not in _by_name()
+
+
 def find_kata(name: str) -> Kata:
     """Look up `step3`, `3`, `attention`, `rope` or a path to the file."""
     wanted, by_name = _stem(name), _by_name()
     if wanted in by_name:
         return by_name[wanted]
-    if wanted in map(spelled, GROUPS):
+    if wanted != EVERYTHING and is_group(wanted):
         members = ", ".join(kata.id for kata in katas_named([name]))
         raise UsageProblem(f"{name!r} is a group. Name one of its exercises: {members}.")
     raise _unknown(name, wanted, list(by_name), "step")

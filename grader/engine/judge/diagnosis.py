@@ -61,7 +61,9 @@ class _Inquiry:
 
     def _reproduces(self, suspect: Suspect, outcome: Any, record: Record) -> bool:
         if not isinstance(record.got, Crash):
-            return not difference(record.got, outcome, record.tolerance)
+            # No rounding has moved a count, so a suspect that gives it as a float must give it exactly.
+            is_a_count = type(record.got) is type(record.expected) is int and isinstance(outcome, float)
+            return not difference(record.got, outcome, 0 if is_a_count else record.tolerance)
         if not isinstance(outcome, Crash):
             return False
         if record is not self.key:
