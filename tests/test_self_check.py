@@ -16,10 +16,8 @@ UNSEEN = tomllib.loads((ANSWERS / "unseen_bugs.toml").read_text(encoding="utf-8"
 
 
 def seeds_for(case):
-    """The core's hundreds of cases get one each here, and hundreds in benchmarks/seeds.py."""
-    if case.kind == "solution":
-        return [0, 1, 2]
-    return [1] if case.kata.number or case.kind == "stub" else [1, 2]
+    """Each case gets hundreds in benchmarks/seeds.py."""
+    return [0, 1, 2] if case.kind == "solution" else [1]
 
 
 CASES = [
@@ -65,6 +63,11 @@ def test_an_unknown_mistake_is_located_and_not_named(grade):
     step = grade("step3", edited("step3", ("weights @ v", "weights @ v.sin()")))
     assert step.status == "fail" and not step.mistakes
     assert "the result at [0, 0] is" in messages(step)
+
+
+def test_a_count_that_is_off_by_one_is_not_called_a_float(grade):
+    step = grade("step6", edited("step6", ("norm + head", "norm + head + 1")))
+    assert step.status == "fail" and not step.mistakes
 
 
 def test_a_seed_repeats_a_run_and_another_seed_does_not(grade):
