@@ -1,5 +1,6 @@
 """Text as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,27 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_SAMPLE_BYTES = 1 << 20
+# Up to the last even place that is inside neither a UTF-8 character nor a UTF-16 surrogate pair.
+_WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*(?<![\xd8-\xdb])(?<![\xd8-\xdb].)(?=[^\x80-\xbf])")
 
 
-def as_saved(raw: bytes) -> "CharsetMatch | None":
+def as_saved(raw: bytes, most_mess: float = 0.2) -> "CharsetMatch | None":
     """`str()` of it is the text. None if the bytes are not text."""
     from charset_normalizer import from_bytes
 
-    return from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    return from_bytes(raw, cp_isolation=_ENCODINGS, threshold=most_mess, preemptive_behaviour=False).best()
+
+
+def encoding_of(path: Path) -> str | None:
+    """For a file too large to hold, by its first stretch that is not plain ASCII. It need not read like prose."""
+    with path.open("rb") as file:
+        while (sample := file.read(_SAMPLE_BYTES)).isascii() and b"\0" not in sample:
+            if not sample:
+                return "utf_8"
+        if file.read(1) and (whole := _WHOLE_CHARACTERS.match(sample)):
+            sample = whole[0]
+    return (text := as_saved(sample, most_mess=1)) and text.encoding
 
 
 def read_bytes_within(path: Path, max_bytes: int) -> bytes:

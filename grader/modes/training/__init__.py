@@ -1,0 +1,1 @@
+"""Training a GPT and sampling from it. A module that says 'No torch' is cheap to import."""
