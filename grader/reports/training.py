@@ -31,9 +31,12 @@ def _losses(milestone: Milestone) -> str:
     return f"training loss {milestone.train_loss:.3f}{held_out}"
 
 
+def on_one_line(sample: str) -> str:
+    return " ".join(sample.replace("\n", " ↵ ").split())
+
+
 def render_milestone(milestone: Milestone) -> str:
-    """The sample is on one line, with its line breaks shown."""
-    sample = wrap(" ".join(milestone.sample.replace("\n", " ↵ ").split()), 4)
+    sample = wrap(on_one_line(milestone.sample), 4)
     return f"{style(f'step {milestone.step:,}', bold=True)}  {_losses(milestone)}\n{sample}"
 
 
@@ -55,7 +58,7 @@ def render_progress(run: Training) -> str:
 
 
 def render_ending(run: Training) -> str:
-    summary = f"Loss from {run.losses[0]:.3f} to {_losses(run.milestones[-1])}."
+    summary = f"First loss {run.losses[0]:.3f}, {_losses(run.milestones[-1])}."
     if not run.finished:
         summary = f"Stopped at step {run.step:,} of {run.steps:,}. {summary}"
     elif run.step == run.resumed_from:

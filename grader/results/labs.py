@@ -1,12 +1,13 @@
 """What a lab produces, and the charts that labs and training draw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Curve:
     name: str
-    x: list[float]
+    x: Sequence[float]
     y: list[float]
 
     @classmethod
@@ -53,12 +54,22 @@ class Question:
     title: str
     setup: str
     text: str
-    choices: tuple[str, ...]
+    choices: list[str]
 
 
 @dataclass
 class LabResult:
     question: Question
     seed: int
+    steps: int | None  # if not the lab's own
     prediction: int | None
     findings: Findings
+
+    @property
+    def verdict(self) -> str:
+        happened = f"What happened: {self.question.choices[self.findings.outcome]}."
+        if self.prediction is None:
+            return happened
+        if self.prediction == self.findings.outcome:
+            return f"{happened} That is what you predicted."
+        return f"{happened} You predicted: {self.question.choices[self.prediction]}."

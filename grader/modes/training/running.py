@@ -113,7 +113,7 @@ def _train(
             level=plan.level,
             tokens=text.length,
             vocab_size=plan.shape.vocab_size,
-            parameters=sum(weight.numel() for weight in trainer.model.parameters()),
+            parameters=trainer.parameters,
             seed=plan.seed,
             device=str(trainer.model.device),
             precision="bfloat16" if trainer.model.bfloat16 else "float32",

@@ -7,6 +7,8 @@ from typing import Literal
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.training import Breakdown, PartSize
 
+Wiring = Literal["pre-norm", "post-norm", "no residuals"]
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -27,7 +29,7 @@ class Shape:
     attention: bool = True
     feed_forward: bool = True
     masked: bool = True
-    wiring: Literal["pre-norm", "post-norm", "no residuals"] = "pre-norm"
+    wiring: Wiring = "pre-norm"
 
     @property
     def sizes(self) -> tuple[int, int, int, int, int]:

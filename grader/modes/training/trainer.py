@@ -43,6 +43,10 @@ class Trainer:
         # One token at a time, converting the weights to bfloat16 would cost more than it saves.
         self.writer = writer_for(Placed(self.model.model, self.model.device), plan, text.symbols, parts)
 
+    @property
+    def parameters(self) -> int:
+        return sum(weight.numel() for weight in self.model.parameters())
+
     def _new_model(self) -> torch.nn.Module:
         self.parts.seed(self.plan.seed)
         return self.parts.model(self.plan.shape)
@@ -56,7 +60,7 @@ class Trainer:
             raise Diverged(loss, len(self.losses) + 1, self.plan)
         self.losses.append(loss)
 
-    def _loss_on(self, batches: list[Batch]) -> float:
+    def loss_on(self, batches: list[Batch]) -> float:
         with self.parts.running("while the loss was measured"):
             loss = float(self.parts.get("step7", "evaluate")(self.model, batches))
         if not loss <= _EXPLODED * max(self.losses[0], 1):
@@ -65,8 +69,8 @@ class Trainer:
 
     def milestone(self) -> Milestone:
         """Raises Diverged for a model that is not worth keeping."""
-        train_loss = self._loss_on(self.corpus.train_batches)
-        held_out_loss = self._loss_on(self.corpus.held_out_batches) if self.corpus.held_out_batches else None
+        train_loss = self.loss_on(self.corpus.train_batches)
+        held_out_loss = self.loss_on(self.corpus.held_out_batches) if self.corpus.held_out_batches else None
         sample = self.writer.write("", SampleOptions(_GLIMPSE[self.plan.level], seed=self.plan.seed))
         return Milestone(len(self.losses), train_loss, held_out_loss, sample)
 
