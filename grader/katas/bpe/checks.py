@@ -1,0 +1,132 @@
+import string
+
+from gptkata.grader.engine.judge.trial import Trial, check
+
+Merges = list[tuple[int, int]]
+WIDE = ("éñüøß", "語猫雨€", "🙂🚀🐍")  # characters of two, three and four bytes
+
+
+def _letters(trial: Trial) -> dict[int, int]:
+    """Fresh letters for a to f. They keep their order, so a text's ties fall the same way for every seed."""
+    return str.maketrans("abcdef", "".join(sorted(trial.random.sample(string.ascii_lowercase, 6))))
+
+
+def _train(trial: Trial, *cases: tuple[str, int]) -> None:
+    letters = _letters(trial)
+    for text, merges in cases:
+        trial.compare("train", text.translate(letters), 256 + merges)
+
+
+def _spelled(letters: dict[int, int], tokens: str) -> Merges:
+    """Merges written as "a+b ab+c"."""
+    ids = {chr(letter): byte for letter, byte in letters.items()}
+    merges: Merges = []
+    for token in tokens.split():
+        left, right = token.split("+")
+        ids[left + right] = 256 + len(merges)
+        merges.append((ids[left], ids[right]))
+    return merges
+
+
+def _encode(trial: Trial, *cases: tuple[str, str]) -> None:
+    letters = _letters(trial)
+    for text, tokens in cases:
+        trial.compare("encode", text.translate(letters), _spelled(letters, tokens))
+
+
+def _wide(trial: Trial) -> list[str]:
+    return [trial.random.choice(characters) for characters in WIDE]
+
+
+def _prose(trial: Trial, words: int) -> str:
+    return "".join(
+        trial.random.choices(["the ", "The ", "then", "he", "  ", "\n", "ee", ", ", "\0", *WIDE[0], "猫"], k=words)
+    )
+
+
+@check()
+def commonest(trial: Trial) -> None:
+    """train merges the commonest pair, then counts again"""
+    # No round of these has a tie for first place.
+    _train(trial, ("dbcabce", 1), ("abcdabceabfabc", 2), ("abcdeabcdfabcbabeabcd", 3), ("abdabceabc", 2))
+
+
+@check(commonest)
+def ties(trial: Trial) -> None:
+    """of equally common pairs, the smallest wins"""
+    _train(trial, ("cdcdababefef", 2), ("adacaeadacae", 1), ("bacadbacad", 1), ("abcabceabdefdef", 3))
+
+
+@check(ties)
+def runs(trial: Trial) -> None:
+    """train counts every position in a run of one symbol"""
+    _train(trial, ("ccccabdab", 1), ("aaabaaabaaacaa", 3), ("bbbbbabbbbbc", 3))
+
+
+@check(ties)
+def stops(trial: Trial) -> None:
+    """train stops at vocab_size, or when no pair is left"""
+    _train(trial, ("cab", 2), ("abab", 0), ("abab", 5), ("a", 3), ("", 2))
+
+
+@check(runs, stops)
+def trains_on_bytes(trial: Trial) -> None:
+    """train works on the UTF-8 bytes of any text"""
+    two, three, four = _wide(trial)
+    _train(trial, (f"{two}a{two}", 1), (f"{three}{four} {four}{three}", 4), (" A  a A  a\n", 4))
+    trial.compare("train", _prose(trial, 50), 256 + 16)
+
+
+@check()
+def merges_everywhere(trial: Trial) -> None:
+    """encode replaces a pair everywhere, from left to right"""
+    _encode(trial, ("abcabd", "a+b"), ("cab", "a+b"), ("aaa", "a+a"), ("baaaaab", "a+a"), ("abab", "c+d a+b"))
+
+
+@check(merges_everywhere)
+def learned_order(trial: Trial) -> None:
+    """encode applies merges in the order they were learned"""
+    _encode(
+        trial,
+        ("abc", "b+c a+b"),
+        ("abc", "a+b b+c"),
+        ("ababeabc", "b+c a+b"),
+        ("abcebc", "b+c a+b"),
+        ("abcdabc", "a+b ab+c abc+d"),
+        ("abcd", "c+d a+b ab+c"),
+        ("aaaaaaa", "a+a aa+aa aa+a"),
+    )
+
+
+@check(learned_order)
+def encodes_any_text(trial: Trial) -> None:
+    """encode takes any text: empty, unseen or not ASCII"""
+    _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
+    trial.compare("encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
+
+
+@check()
+def expands(trial: Trial) -> None:
+    """decode expands each id into its bytes"""
+    merges = _spelled(_letters(trial), "a+b ab+c d+abc dabc+ab")
+    for ids in ([256, 33], [257], [32, 259, 10, 258, 72, 0, 32], []):
+        trial.compare("decode", ids, merges)
+    trial.compare("decode", [104, 105], [])
+    trial.compare("decode", [257, 256], _spelled(_letters(trial), "e+f f+ef"))
+
+
+@check(expands)
+def split_characters(trial: Trial) -> None:
+    """decode joins a character that is split over several ids"""
+    two, three, four = (list(character.encode()) for character in _wide(trial))
+    trial.compare("decode", two, [])
+    trial.compare("decode", [256, three[2], 257], [(three[0], three[1]), (two[0], two[1])])
+    trial.compare("decode", [four[0], 256, 257], [(four[1], four[2]), (four[3], 33)])
+
+
+@check(split_characters)
+def invalid_bytes(trial: Trial) -> None:
+    """bytes that are not valid UTF-8 become U+FFFD"""
+    three = _wide(trial)[1].encode()
+    trial.compare("decode", [104, three[1], 105], [])
+    trial.compare("decode", [*three, 256], [(three[0], three[1])])

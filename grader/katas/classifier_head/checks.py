@@ -1,0 +1,67 @@
+from typing import Any
+
+import torch
+
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker import probes
+
+WIDTH, CLASSES = 7, 2
+# Masks, a word for each row.
+RIGHT, LEFT, BOTH = "11100 11111 10000", "00111 11111 00001", "011100 001000 110000 000011"
+
+
+def _batch(trial: Trial, rows: str, width: int = WIDTH) -> tuple[torch.Tensor, torch.Tensor]:
+    mask = torch.tensor([[digit == "1" for digit in row] for row in rows.split()])
+    hidden = trial.randn(*mask.shape, width)
+    return hidden + 5 * ~mask[..., None], mask
+
+
+def _pools(trial: Trial, function: str, *masks: str) -> None:
+    for rows in masks:
+        hidden, mask = _batch(trial, rows)
+        about = f"{function} on hidden {tuple(hidden.shape)} with the mask rows {rows.replace(' ', ', ')}"
+        trial.compare(function, hidden, mask, about=about)
+
+
+def _head(trial: Trial, rows: str, pooling: str) -> tuple[Any, ...]:
+    return (*_batch(trial, rows), trial.randn(CLASSES, WIDTH), trial.randn(CLASSES), pooling)
+
+
+@check()
+def mean(trial: Trial) -> None:
+    """mean_pool averages the real tokens alone"""
+    _pools(trial, "mean_pool", RIGHT, LEFT, BOTH, "110", "1 1")
+    # A real token may be all zeros, so only the mask can tell what is padding.
+    hidden, mask = _batch(trial, RIGHT, width=1)
+    hidden[:2, 1] = 0
+    trial.compare("mean_pool", hidden, mask, about="mean_pool where some real tokens are zero")
+
+
+@check(mean)
+def empty_row(trial: Trial) -> None:
+    """a row of nothing but padding pools to zeros"""
+    _pools(trial, "mean_pool", "1100 0000 0111")
+
+
+@check()
+def last(trial: Trial) -> None:
+    """last_token finds the last real token, wherever the padding is"""
+    _pools(trial, "last_token", RIGHT, LEFT, BOTH, "110", "1 1")
+
+
+@check(mean, last)
+def logits(trial: Trial) -> None:
+    """classify gives logits, with either pooling"""
+    for rows, pooling in ((BOTH, "mean"), (BOTH, "last"), (RIGHT, "last"), ("011", "mean"), ("011", "last")):
+        trial.compare("classify", *_head(trial, rows, pooling))
+
+
+@check(logits)
+def gradients(trial: Trial) -> None:
+    """gradients reach the real tokens, and arguments stay unchanged"""
+    calls: list[tuple[Any, ...]] = [(function, *_batch(trial, BOTH)) for function in ("mean_pool", "last_token")]
+    calls += [("classify", *_head(trial, BOTH, pooling)) for pooling in ("mean", "last")]
+    for function, *arguments in calls:
+        if changed := trial.run(function, *arguments, via=probes.changed_arguments, like=[0]):
+            raise Failure(f"After a call of {function}, argument {changed[0] + 1} is different.", "argument-changed")
+        trial.compare(function, *arguments, via=probes.with_gradients)

@@ -1,0 +1,41 @@
+import torch
+
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker import probes
+
+
+def _arguments(trial: Trial, *leading: int, width: int = 5, hidden: int = 7) -> list[torch.Tensor]:
+    shapes = [(*leading, width), (hidden, width), (hidden, width), (width, hidden)]
+    return [trial.randn(*shape) for shape in shapes]
+
+
+@check()
+def gated(trial: Trial) -> None:
+    """SiLU of the gate scales the other projection"""
+    trial.compare("swiglu", *_arguments(trial, 3))
+    trial.compare("swiglu", *_arguments(trial, 2, 9, width=6, hidden=16))
+
+
+@check(gated)
+def any_shape(trial: Trial) -> None:
+    """x may have any leading axes, or none"""
+    for leading in ((), (1, 1), (2, 3, 4)):
+        trial.compare("swiglu", *_arguments(trial, *leading))
+    trial.compare("swiglu", *_arguments(trial, 2, 3, hidden=5))
+
+
+@check(gated)
+def gradients(trial: Trial) -> None:
+    """gradients reach x and all three matrices, which stay unchanged"""
+    if changed := trial.run("swiglu", *_arguments(trial, 3), via=probes.changed_arguments, like=[0]):
+        raise Failure(f"After the call, argument {changed[0] + 1} is different.", "argument-changed")
+    trial.compare("swiglu", *_arguments(trial, 2, 3), via=probes.with_gradients)
+
+
+@check()
+def hidden_width(trial: Trial) -> None:
+    """hidden_width keeps the weight count, rounded up to the multiple"""
+    # Llama drops the fraction before it rounds up. Every case here gives the same either way.
+    thirds = trial.random.randrange(20, 200)
+    for width, multiple in ((3 * thirds, 1), (96, 64), (512, 64), (100, 32), (5120, 256), (6, 64), (3 * thirds, 7)):
+        trial.compare("hidden_width", width, multiple)
