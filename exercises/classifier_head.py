@@ -9,7 +9,9 @@ import torch
 
 
 def mean_pool(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """Average each row's real tokens, giving (B, d). A row with none gives zeros.
+    """Average each row's real tokens, giving (B, d).
+
+    A row with none gives zeros, and puts no NaN in the gradient.
 
     >>> mean_pool(torch.tensor([[[1.0], [3.0], [9.0]]]), torch.tensor([[True, True, False]]))
     tensor([[2.]])

@@ -26,6 +26,7 @@ def hidden_width(width: int, multiple: int) -> int:
 
     Return, as an int, the smallest multiple of `multiple` at which SwiGLU has at least
     as many weights as the layer that goes from d to 4d and back, without biases.
+    `multiple` is 8, 16, 32 or a higher power of two.
 
     >>> hidden_width(4096, 256)
     11008

@@ -40,7 +40,7 @@ def _wide(trial: Trial) -> list[str]:
 
 def _prose(trial: Trial, words: int) -> str:
     return "".join(
-        trial.random.choices(["the ", "The ", "then", "he", "  ", "\n", "ee", ", ", "\0", *WIDE[0], "猫"], k=words)
+        trial.random.choices(["the ", "The ", "then", "he", "  ", "\r\n", "ee", ", ", "\0", *WIDE[0], "猫"], k=words)
     )
 
 
@@ -102,6 +102,8 @@ def learned_order(trial: Trial) -> None:
 def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
+    trial.compare("encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
+    trial.compare("encode", "abc8d", [(97, 98), (56, 99), (56, 10)])  # as digits, 256 ends in 56 and 100 starts with 10
     trial.compare("encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
 
 

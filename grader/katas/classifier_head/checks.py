@@ -41,6 +41,8 @@ def mean(trial: Trial) -> None:
 def empty_row(trial: Trial) -> None:
     """a row of nothing but padding pools to zeros"""
     _pools(trial, "mean_pool", "1100 0000 0111")
+    about = "mean_pool with the mask rows 110, 000"
+    trial.compare("mean_pool", *_batch(trial, "110 000"), via=probes.with_gradients, about=about)
 
 
 @check()

@@ -2,7 +2,8 @@ from typing import Any
 
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.judge.likeness import difference
+from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial, check
 from gptkata.grader.engine.worker.calls import Probe
 
 from . import probes
@@ -75,6 +76,8 @@ def starts(trial: Trial) -> None:
     """one of A and B starts at zero, and the other at random"""
     case = _case(trial, sizes=(40, 30, RANK))
     factors = _look(trial, case, probes.start, like={name: case[name] for name in "AB"})
+    if unset := [name for name, factor in factors.items() if (factor == probes.UNSET).any()]:
+        raise Failure(f"In a new {_about(case)}, {unset[0]} was never given values.", "lora-factor-left-empty")
     drawn = {name: factor for name, factor in factors.items() if factor.any()}
     if not drawn:
         raise Failure(f"In a new {_about(case)}, A and B are both zero.", "lora-both-zero")
@@ -91,6 +94,16 @@ def starts(trial: Trial) -> None:
 def adds_update(trial: Trial) -> None:
     """the output is the base's plus the scaled update"""
     _compare(trial, probes.output, _case(trial, (4,)), _other_case(trial, (3, 4)), _case(trial, (), (4, 6, 1)))
+
+
+@check(starts, adds_update)
+def first_step(trial: Trial) -> None:
+    """in training mode, a new layer gives what the base gives and can learn"""
+    case = _case(trial, (8, 16))
+    about = f"a new {_about(case)} in training mode"
+    found = trial.run("LoRALinear", case, via=probes.first_step, about=about, evidence=False)
+    if wrong := difference(found, trial.expected, TOLERANCE):
+        raise Failure(f"For {about}, {wrong}. Dropout, if you have it, belongs on the update's path alone.")
 
 
 @check(adds_update)

@@ -12,6 +12,7 @@ from gptkata.grader.engine.worker.probes import backpropagate, gradient_of, kind
 
 Build = Callable[..., nn.Module]
 Case = dict[str, Any]
+UNSET = 2.0**100  # stands for an entry that was never given a value
 
 
 def _new(build: Build, case: Case) -> tuple[nn.Module, nn.Linear]:
@@ -34,8 +35,10 @@ def _factor(layer: nn.Module, case: Case, name: str) -> tuple[nn.Parameter, Call
     raise BadAnswer(f"LoRALinear has no parameter of shape {tuple(shape)} for {name}.")
 
 
-def _trained(build: Build, case: Case) -> tuple[nn.Module, nn.Linear]:
+def _trained(build: Build, case: Case, use: Callable[[Any], Any] | None = None) -> tuple[nn.Module, nn.Linear]:
     layer, base = _new(build, case)
+    if use:  # so that anything kept from an earlier call goes stale
+        use(layer)
     for name in "AB":
         parameter, upright = _factor(layer, case, name)
         upright(parameter).copy_(case[name])
@@ -48,13 +51,29 @@ def trainable(build: Build, case: Case) -> list[tuple[str, list[int]]]:
 
 
 def start(build: Build, case: Case) -> dict[str, torch.Tensor]:
-    layer, _ = _new(build, case)
+    mode = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode("warn")  # torch.empty then gives NaN, and not whatever was in memory
+    try:
+        layer, _ = _new(build, case)
+    finally:
+        torch.set_deterministic_debug_mode(mode)
     factors = {name: _factor(layer, case, name) for name in "AB"}
-    return {name: upright(parameter) for name, (parameter, upright) in factors.items()}
+    return {name: upright(parameter).nan_to_num(UNSET) for name, (parameter, upright) in factors.items()}
+
+
+def first_step(build: Build, case: Case) -> dict[str, Any]:
+    """A new layer in training mode, where dropout may act on the update alone."""
+    layer, _ = _new(build, case)
+    layer.train()
+    result = forward(layer, case["x"])
+    backpropagate(result)
+    reached = sum(bool(gradient_of(_factor(layer, case, name)[0]).any()) for name in "AB")
+    return {"output": result, "number of factors that get a gradient": reached}
 
 
 def output(build: Build, case: Case) -> torch.Tensor:
-    return forward(_trained(build, case)[0], case["x"])
+    layer, _ = _trained(build, case, use=lambda new: forward(new, case["x"]))
+    return forward(layer, case["x"])
 
 
 def gradients(build: Build, case: Case) -> dict[str, torch.Tensor]:
@@ -73,7 +92,7 @@ def _merge(layer: Any) -> nn.Linear:
 
 
 def merged(build: Build, case: Case) -> dict[str, torch.Tensor]:
-    plain = _merge(_trained(build, case)[0])
+    plain = _merge(_trained(build, case, use=_merge)[0])
     bias = torch.zeros(len(plain.weight)) if plain.bias is None else plain.bias
     return {"merged weight": plain.weight, "merged bias": bias}
 

@@ -27,14 +27,13 @@ def _lopsided(trial: Trial, tokens: int, experts: int) -> torch.Tensor:
 
 
 def _layer(trial: Trial, batch: int, length: int, k: int, idle: int | None = None) -> tuple[Any, ...]:
-    """The arguments of a probe: x, the router's matrix, the experts' matrices and k."""
+    """The arguments of a probe: x, the router's weight and bias, the experts' matrices and k."""
     basis = torch.linalg.qr(trial.randn(WIDTH, WIDTH)).Q
-    # The router reads the first coordinates in this basis, which are chosen logits.
-    coordinates = torch.cat(
-        [_logits(trial, batch * length, idle=idle), trial.randn(batch * length, WIDTH - EXPERTS)], 1
-    )
+    # The router reads the first coordinates in this basis, and its bias turns them into chosen logits.
+    tokens, bias = batch * length, trial.randn(EXPERTS)
+    coordinates = torch.cat([_logits(trial, tokens, idle=idle) - bias, trial.randn(tokens, WIDTH - EXPERTS)], 1)
     x = (coordinates @ basis).view(batch, length, WIDTH)
-    return x, basis[:EXPERTS], 0.4 * trial.randn(EXPERTS, WIDTH, WIDTH), k
+    return x, (basis[:EXPERTS], bias), 0.4 * trial.randn(EXPERTS, WIDTH, WIDTH), k
 
 
 def _about(layer: tuple[Any, ...]) -> str:
@@ -88,6 +87,7 @@ def gradients(trial: Trial) -> None:
     """gradients reach the router, the experts and x"""
     layer = _layer(trial, 3, 4, 2)
     trial.compare("mixture", *layer, via=probes.gradients, about=_about(layer))
+    trial.compare("route", _logits(trial, 4), 3, via=probes.routing_gradient)
 
 
 @check()

@@ -21,9 +21,9 @@ class Expert(nn.Module):
         return torch.cos(x @ self.weight.to(x.dtype))
 
 
-def _run(mixture: Mixture, x: torch.Tensor, gate: torch.Tensor, weights: torch.Tensor, k: int) -> tuple[Any, ...]:
-    router = nn.Linear(gate.size(1), gate.size(0), bias=False)
-    router.weight = nn.Parameter(gate)
+def _run(mixture: Mixture, x: torch.Tensor, gate: Any, weights: torch.Tensor, k: int) -> tuple[Any, ...]:
+    router = nn.Linear(x.size(-1), len(weights))
+    router.weight, router.bias = map(nn.Parameter, gate)
     experts = nn.ModuleList(Expert(weight.clone()) for weight in weights)
     return tensor_from(mixture(x, router, experts, k), "mixture"), router, experts
 
@@ -50,3 +50,9 @@ def gradients(mixture: Mixture, x: torch.Tensor, *args: Any) -> dict[str, torch.
         "gradient of the experts": torch.stack([gradient_of(expert.weight) for expert in experts]),
         "gradient of x": gradient_of(x),
     }
+
+
+def routing_gradient(route: Callable[..., Any], logits: torch.Tensor, k: int) -> dict[str, torch.Tensor]:
+    weights, _ = route(logits.requires_grad_().clone(), k)
+    backpropagate(weights)
+    return {"gradient of logits": gradient_of(logits)}
