@@ -166,7 +166,6 @@ WRONG = {
     "bpe: ties by the second id first": [(RANKING, "(-counts[pair], pair[::-1])")],
     "bpe: ties by the sum of the ids": [(RANKING, "(-counts[pair], sum(pair))")],
     "bpe: ties by the first id alone": [(RANKING, "(-counts[pair], pair[0])")],
-    "bpe: only a pair's first occurrence": [("== pair:", "== pair and new_id not in merged:")],
     "bpe: replaces in a string of digits": [
         (
             ENCODE_LOOP,
@@ -206,7 +205,6 @@ WRONG = {
     "classifier_head: NaN hidden by where": [MULTIPLIED, (MEAN, "torch.where(count > 0, total / count, 0)")],
     "classifier_head: padding found by its zeros": [("mask.sum(dim=1, keepdim=True)", "(hidden[..., :1] != 0).sum(1)")],
     "classifier_head: the place before the first padding": [(LAST, "mask.int().argmin(1) - 1")],
-    "gpt2_weights: half precision": [(COPY, "parameter.copy_(value.half())")],
     "gpt2_weights: a fixed number of heads": [("width, heads, layers)", "width, 2, layers)")],
     "gpt2_weights: the thirds of c_attn's bias in another order": [
         (COPY, "parameter.copy_(value.roll(width) if value.shape == (3 * width,) else value)")

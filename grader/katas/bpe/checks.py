@@ -1,6 +1,7 @@
 import string
 
-from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.engine.judge.likeness import FORM_ONLY, difference
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
 
 Merges = list[tuple[int, int]]
 WIDE = ("éñüøß", "語猫雨€", "🙂🚀🐍")  # characters of two, three and four bytes
@@ -11,10 +12,21 @@ def _letters(trial: Trial) -> dict[int, int]:
     return str.maketrans("abcdef", "".join(sorted(trial.random.sample(string.ascii_lowercase, 6))))
 
 
+def _compare(trial: Trial, function: str, *args: object) -> None:
+    """Short lists are shown whole, which says more than the first item that differs."""
+    trial.compare(function, *args)
+    record = trial.records[-1]
+    if trial.failure and trial.failure.record is record and not difference(record.got, record.expected, FORM_ONLY):
+        got, expected = repr(record.got), repr(record.expected)
+        if len(got + expected) < 120:
+            message = f"For {record.about}, the result is {got}, where {expected} was expected."
+            trial.failure = Failure(message, record=record)
+
+
 def _train(trial: Trial, *cases: tuple[str, int]) -> None:
     letters = _letters(trial)
     for text, merges in cases:
-        trial.compare("train", text.translate(letters), 256 + merges)
+        _compare(trial, "train", text.translate(letters), 256 + merges)
 
 
 def _spelled(letters: dict[int, int], tokens: str) -> Merges:
@@ -31,7 +43,7 @@ def _spelled(letters: dict[int, int], tokens: str) -> Merges:
 def _encode(trial: Trial, *cases: tuple[str, str]) -> None:
     letters = _letters(trial)
     for text, tokens in cases:
-        trial.compare("encode", text.translate(letters), _spelled(letters, tokens))
+        _compare(trial, "encode", text.translate(letters), _spelled(letters, tokens))
 
 
 def _wide(trial: Trial) -> list[str]:
@@ -74,7 +86,7 @@ def trains_on_bytes(trial: Trial) -> None:
     """train works on the UTF-8 bytes of any text"""
     two, three, four = _wide(trial)
     _train(trial, (f"{two}a{two}", 1), (f"{three}{four} {four}{three}", 4), (" A  a A  a\n", 4))
-    trial.compare("train", _prose(trial, 50), 256 + 16)
+    _compare(trial, "train", _prose(trial, 50), 256 + 16)
 
 
 @check()
@@ -102,9 +114,9 @@ def learned_order(trial: Trial) -> None:
 def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
-    trial.compare("encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
-    trial.compare("encode", "abc8d", [(97, 98), (56, 99), (56, 10)])  # as digits, 256 ends in 56 and 100 starts with 10
-    trial.compare("encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
+    _compare(trial, "encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
+    _compare(trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)])  # as digits, 256 ends in 56 and 100 starts with 10
+    _compare(trial, "encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
 
 
 @check()

@@ -83,6 +83,9 @@ def _all_arrive(sizes: Sizes, tensors: Tensors, values: list[float]) -> None:
     missing = [name for name in weights if not held.issuperset(tensors[name].flatten().tolist())]
     if not missing:
         return
+    for dtype in (torch.float16, torch.bfloat16):
+        if all(held.issuperset(tensors[name].to(dtype).flatten().tolist()) for name in weights):
+            raise Failure(f"After {_about(sizes)}, the weights are rounded to {dtype}.", "gpt2-weights-rounded")
     last_block = {rf"^h\.{sizes.layers - 1}\.": "gpt2-last-block-left-out"}
     causes = (cause for pattern, cause in (LEFT_OUT | last_block).items() if missing == _matching(pattern, weights))
     shown = ", ".join(missing[:4]) + (f" and {len(missing) - 4} more" if len(missing) > 4 else "")

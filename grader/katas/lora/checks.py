@@ -103,7 +103,8 @@ def first_step(trial: Trial) -> None:
     about = f"a new {_about(case)} in training mode"
     found = trial.run("LoRALinear", case, via=probes.first_step, about=about, evidence=False)
     if wrong := difference(found, trial.expected, TOLERANCE):
-        raise Failure(f"For {about}, {wrong}. Dropout, if you have it, belongs on the update's path alone.")
+        advice = " Dropout, if you have it, belongs on the update's path alone." if "the output" in wrong else ""
+        raise Failure(f"For {about}, {wrong}.{advice}")
 
 
 @check(adds_update)
