@@ -1,0 +1,1 @@
+"""The published GPT-2, run on a learner's own code."""
