@@ -6,12 +6,12 @@ from torch.nn import functional as F
 from gptkata.grader.modes.gpt2.checkpoint import NORM_EPS, Checkpoint
 
 
-def logits(checkpoint: Checkpoint, ids: torch.Tensor, gelu: str = "tanh") -> torch.Tensor:
-    """Map ids (B, T) to (B, T, V). `gelu` is torch's `approximate`, which for GPT-2 itself is "tanh"."""
+def logits(checkpoint: Checkpoint, ids: torch.Tensor, gelu: str = "tanh", eps: float = NORM_EPS) -> torch.Tensor:
+    """Map ids (B, T) to (B, T, V). The defaults are GPT-2's own; `gelu` is torch's `approximate`."""
     tensors, sizes = checkpoint.tensors, checkpoint.sizes
 
     def norm(x: torch.Tensor, name: str) -> torch.Tensor:
-        return F.layer_norm(x, (sizes.width,), tensors[f"{name}.weight"], tensors[f"{name}.bias"], NORM_EPS)
+        return F.layer_norm(x, (sizes.width,), tensors[f"{name}.weight"], tensors[f"{name}.bias"], eps)
 
     def project(x: torch.Tensor, name: str) -> torch.Tensor:
         return x @ tensors[f"{name}.weight"] + tensors[f"{name}.bias"]
