@@ -1,4 +1,4 @@
-"""What `train`, `sample`, `lab` and `params` share."""
+"""What `train`, `sample`, `lab`, `params` and `gpt2` share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +20,11 @@ checkpoint_option = click.option(
     "--checkpoint",
     type=click.Path(dir_okay=False, path_type=Path),
     help="In place of gptkata-runs/checkpoint.safetensors in the workspace.",
+)
+weights_option = click.option(
+    "--weights",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder with GPT-2's files, in place of the download.",
 )
 device_option = click.option("--device", default="cpu", show_default=True, help="Such as cuda, cuda:1 or mps.")
 

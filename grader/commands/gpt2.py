@@ -3,13 +3,7 @@ from pathlib import Path
 import click
 
 from gptkata.grader.commands._options import dir_option, json_option, print_json, warn
-from gptkata.grader.commands._training_options import home
-
-weights_option = click.option(
-    "--weights",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with GPT-2's files, in place of the download.",
-)
+from gptkata.grader.commands._training_options import home, weights_option
 
 
 @click.command("gpt2")
@@ -44,7 +38,10 @@ def command(download: bool, weights: Path | None, folder: Path | None, as_json: 
     ownership = decide(folder, (*MODEL_STEPS, LOADER))
     if LOADER not in ownership.passing:
         move = "check" if (folder / find_kata(LOADER).file).exists() else "add"
-        raise click.ClickException(f"GPT-2 is ready, and waits for your loader to pass: `gptkata {move} {LOADER}`.")
+        raise click.ClickException(
+            f"There is nothing to compare until your loader passes: `gptkata {move} {LOADER}`."
+            f" Meanwhile, `gptkata sample --gpt2{as_text(again)}` runs GPT-2 on the kit's model."
+        )
 
     from gptkata.grader.modes.gpt2.comparing import compare
     from gptkata.grader.modes.training.parts import CodeFailed

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gptkata.grader.commands._options import dir_option, json_option, print_json, warn
-from gptkata.grader.commands._training_options import SEED, checkpoint_option, device_option, home
+from gptkata.grader.commands._training_options import SEED, checkpoint_option, device_option, home, weights_option
 
 if TYPE_CHECKING:
     from gptkata.grader.modes.training.sample_options import SampleOptions
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 @click.option("--temperature", "-t", type=float, help="0 is greedy, 1 the model's own distribution. By default, 0.8.")
 @click.option("--top-k", "-k", type=int, metavar="K", help="Draw from only the K likeliest tokens.")
 @click.option("--greedy", is_flag=True, help="Always take the likeliest token.")
-@click.option("--length", "-n", type=int, metavar="N", help="Tokens to add. By default, 300 characters or 40 words.")
+@click.option("--length", "-n", type=int, metavar="N", help="Tokens to add. By default 40, or 300 characters.")
 @click.option("--seed", type=SEED, metavar="N", help="Repeat an earlier sample.")
 @click.option("--interactive", "-i", is_flag=True, help="Ask for one prompt after another.")
+@click.option("--gpt2", is_flag=True, help="With the published GPT-2, once `gptkata gpt2 --download` has fetched it.")
+@weights_option
 @dir_option
 @checkpoint_option
 @device_option
@@ -31,18 +33,21 @@ def command(
     length: int | None,
     seed: int | None,
     interactive: bool,
+    gpt2: bool,
+    weights: Path | None,
     folder: Path | None,
     checkpoint: Path | None,
     device: str,
     as_json: bool,
 ) -> None:
-    """Write text with the model you trained last.
+    """Write text with the model you trained last, or with GPT-2.
 
     The text goes to standard output as it is drawn, and everything else to standard error.
     """
     from dataclasses import asdict, replace
 
     from gptkata.grader.engine.request import fresh_seed
+    from gptkata.grader.modes.gpt2 import writing
     from gptkata.grader.modes.training import places, trained
     from gptkata.grader.modes.training.checkpoint import read
     from gptkata.grader.modes.training.sample_options import SampleOptions
@@ -54,12 +59,18 @@ def command(
         raise click.UsageError("--greedy is a temperature of 0, so it can't go with another --temperature.")
     if interactive and as_json:
         raise click.UsageError("--interactive needs the terminal, so it can't be used with --json.")
+    if checkpoint and (gpt2 or weights):
+        raise click.UsageError("--checkpoint names a run of `gptkata train`, so it can't go with --gpt2 or --weights.")
     options = SampleOptions(length or 0, top_k=top_k, seed=fresh_seed() if seed is None else seed)
     if greedy or temperature is not None:
         options = replace(options, temperature=temperature or 0.0)
     prompt, folder = " ".join(words), home(folder)
 
-    with trained.opened(read(checkpoint or places.last_checkpoint(folder)), folder, device) as source:
+    if gpt2 or weights:
+        opened = writing.opened(weights, folder, device)
+    else:
+        opened = trained.opened(read(checkpoint or places.last_checkpoint(folder)), folder, device)
+    with opened as source:
         if length is None:
             options = replace(options, length=source.usual_length)
         if as_json:

@@ -28,8 +28,8 @@ _STYLE = {
 def _draw_lines(canvas: Figure, chart: LineChart) -> None:
     axes = canvas.subplots()
     for curve, (colour, dashes) in zip(chart.curves, cycle(_SERIES)):
-        marker = "o" if len(curve.x) <= 12 else ""
-        axes.plot(curve.x, curve.y, color=colour, linestyle=dashes, marker=marker, markersize=4, label=curve.name)
+        look = {"color": colour, "linestyle": dashes, "marker": "o" * (len(curve.x) <= 12), "markersize": 4}
+        axes.plot(curve.x, curve.y, label=curve.name, clip_on=False, zorder=3, **look)  # a loss of 0 lies on the axis
     axes.set(xlabel=chart.x_label + ", log scale" * chart.log_x, ylabel=chart.y_label + ", log scale" * chart.log_y)
     if chart.log_x:
         axes.set_xscale("log", base=2)

@@ -63,7 +63,10 @@ def opened(weights: Path | None, folder: Path, device_name: str) -> Iterator[Sou
     with parts.loaded(ownership) as loaded:
         model = loading.load(stored, loaded if has_loader else parts.Parts())
         del stored  # so that the weights are not in memory twice
-        decode = partial(tokenizer.decode, skip_special_tokens=False)
-        placed = hardware.Placed(model, device)
-        writer = Writer(placed, sizes.context, partial(_encode, tokenizer), decode, END_OF_TEXT, loaded)
+        placed, encode, end = (
+            hardware.Placed(model, device),
+            partial(_encode, tokenizer),
+            tokenizer.token_to_id(END_OF_TEXT),
+        )
+        writer = Writer(placed, sizes.context, encode, tokenizer.decode, END_OF_TEXT, loaded, end)
         yield Source(writer, description, USUAL_LENGTH, ownership.owners((*MODEL_STEPS, "step8")) | loader, notes)

@@ -42,7 +42,7 @@ class Bench:
                 trainer.step()
                 self.progress(f"training: {name}", step + 1, steps)
         curves = [Curve.of_losses(name, trainer.losses) for name, trainer in trainers.items()]
-        return LineChart("Training loss", "step", "nats per token", curves)
+        return LineChart("Training loss", "step", "nats per token", curves, x_end=steps)
 
 
 def nearest(value: float, choices: Sequence[float]) -> int:

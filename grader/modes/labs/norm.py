@@ -13,7 +13,8 @@ from gptkata.grader.modes.training.texts import docstrings
 from gptkata.grader.modes.training.trainer import Trainer
 from gptkata.grader.results.labs import Curve, Findings, LineChart
 
-PLAN = replace(SMALL_DOCS, shape=Shape(94, 32, 64, 4, 12), recipe=Recipe(150, 16, 3e-3))
+# From 0.02 and with no warm-up, even pre-norm stalls at this depth on most seeds, which would hide the difference.
+PLAN = replace(SMALL_DOCS, shape=Shape(94, 32, 64, 4, 12, tied=False, default_init=True), recipe=Recipe(150, 16, 3e-3))
 _OUTCOMES = [["pre-norm", "post-norm", "no residuals"], ["pre-norm", "post-norm"], ["pre-norm"]]
 
 

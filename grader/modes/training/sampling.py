@@ -21,6 +21,7 @@ class Writer:
     decode: Callable[[list[int]], str]
     opening: str  # in place of an empty prompt
     parts: Parts
+    end: int | None = None  # the token that ends a text, if the vocabulary has one
 
     def stream(self, prompt: str, options: SampleOptions) -> Iterator[str]:
         """The prompt as the model reads it, then the text as it is drawn."""
@@ -37,6 +38,8 @@ class Writer:
             for left in reversed(range(options.length)):
                 with self.parts.running("while it drew a sample"), torch.no_grad():
                     ids = self._one_more(generate, ids[-self.context :], options)
+                    if ids[-1] == self.end:
+                        return
                     waiting.append(ids[-1])
                     text = self.decode(shown + waiting)[len(self.decode(shown)) :]  # with any space that joins them
                 # A token of bytes can end inside a character, which has at most four.
