@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gptkata.grader.engine.kata import Kata
     from gptkata.grader.modes.practice.progress import Progress
 
-WHEN_ALL_PASS = "gptkata interview, or gptkata list for follow-ups to add"
+WHEN_ALL_PASS = "gptkata train, gptkata interview, or gptkata list for follow-ups"
 
 
 def complete_step(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:

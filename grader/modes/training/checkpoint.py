@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -18,6 +18,10 @@ from gptkata.grader.results.training import Milestone, Owners
 
 FORMAT = 1
 Arrays = dict[str, np.ndarray]
+
+
+class Damaged(UsageProblem):
+    """Unlike another program's weights, or a newer gptkata's, such a file may be written over."""
 
 
 @dataclass
@@ -50,10 +54,12 @@ def read(path: Path) -> Checkpoint:
     if not path.is_file():
         raise UsageProblem(f"There is no checkpoint at {path}. `gptkata train` makes one.")
     advice = f", or use the run before it with --checkpoint {previous(path)}" * previous(path).is_file()
-    damaged = UsageProblem(f"The checkpoint {path} is damaged, or is not from `gptkata train`. Train again{advice}.")
+    damaged = Damaged(f"The checkpoint {path} is damaged. Train again{advice}.")
     try:
         with safe_open(path, "numpy") as file:
             header = file.metadata() or {}
+            if "gptkata_format" not in header:
+                raise UsageProblem(f"{path} is not from `gptkata train`. Move it, or name another --checkpoint.")
             if int(header["gptkata_format"]) > FORMAT:
                 raise UsageProblem(f"The checkpoint {path} is from a newer gptkata. Upgrade to use it.")
             arrays = {name: file.get_tensor(name) for name in file.keys()}
@@ -69,8 +75,14 @@ def read(path: Path) -> Checkpoint:
 def _is_sound(path: Path) -> bool:
     try:
         return bool(read(path))
-    except UsageProblem:
+    except Damaged:
         return False
+
+
+def check_replaceable(path: Path) -> None:
+    if path.exists():
+        with suppress(Damaged):
+            read(path)
 
 
 def write(path: Path, checkpoint: Checkpoint, is_another_run: bool) -> None:

@@ -80,6 +80,8 @@ def train(wishes: Wishes, setting: Setting, show: Callable[[Training], None]) ->
     """`show` is called before the first step and after each one. After Ctrl-C the run is returned unfinished."""
     with checkpoint.reserved(setting.checkpoint):
         stored = checkpoint.read(setting.checkpoint) if setting.resume else None
+        if not stored:
+            checkpoint.check_replaceable(setting.checkpoint)
         plan, text = with_text(wishes.resumed_plan(stored.plan) if stored else wishes.new_plan())
         if stored and stored.text_digest != text.digest:
             raise UsageProblem(
