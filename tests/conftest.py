@@ -1,7 +1,9 @@
 import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
+from other_users import python_for_anybody
 from support import gptkata, write_workspace
 
 from gptkata.grader.engine.client import PrivateHost
@@ -44,3 +46,18 @@ def own_background_host():
 def workspace(tmp_path):
     """A workspace of stubs, at a path with a space and an accent."""
     return write_workspace(tmp_path / "my café")
+
+
+def _open_folder():
+    with tempfile.TemporaryDirectory(prefix="gk") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+open_folder = pytest.fixture(_open_folder)  # like tmp_path, but other users can enter it
+
+
+@pytest.fixture(scope="session")
+def open_python():
+    for folder in _open_folder():
+        yield python_for_anybody(folder)

@@ -123,6 +123,8 @@ def _become_nobody(scratch: str) -> None:
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
+    for library in (os, torch):  # if these are closed to it, that must be the grader's fault and not a student's zero
+        os.close(os.open(str(library.__file__), os.O_RDONLY))
 
 
 def _drop_privileges() -> None:
