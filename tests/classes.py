@@ -1,36 +1,13 @@
-"""Makes classes of distinct submissions, and grades them with the real command."""
+"""Grades a class with the real command, and reads what it wrote."""
 
 import csv
 import json
-import random
 
-from support import ANSWERS, SOLUTIONS, files_in, gptkata
-
-from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
-from gptkata.grader.engine.kata import core_track
-
-STYLES = [
-    SOLUTIONS,
-    *(
-        files
-        for folder in sorted((ANSWERS / "right").iterdir())
-        if SOLUTIONS.keys() <= (files := files_in(folder)).keys()
-    ),
-]
+from support import gptkata
 
 
 def as_bytes(files):
     return {name: text.encode() for name, text in files.items()}
-
-
-def submission(number):
-    """Every second one has one to three mistakes. No two have a file in common."""
-    choices = random.Random(number)
-    files = dict(STYLES[number // 2 % len(STYLES)] if number % 2 == 0 else SOLUTIONS)
-    for kata in choices.sample(core_track(), choices.randint(1, 3)) if number % 2 else ():
-        mistake = choices.choice([mistake for mistake in mistakes_of(kata).values() if mistake.edits])
-        files[kata.file] = apply_edits(SOLUTIONS[kata.file], mistake.edits)
-    return as_bytes({name: f"{text}\nSTUDENT = {number}\n" for name, text in files.items()})
 
 
 def grade_class(path, out, *options, status=0, **run_options):

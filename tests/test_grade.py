@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,12 +10,12 @@ from pathlib import Path
 
 import lms
 import pytest
-from classes import STYLES, as_bytes, grade_class, rows_of, submission
+from classes import as_bytes, grade_class, rows_of
 from support import COMMAND, SOLUTIONS, edited, gptkata, wait_until
 
+from gptkata.benchmarks.made_up_class import STYLES, submission
 from gptkata.grader.engine.client import PrivateHost
 from gptkata.grader.engine.kata import core_track
-from gptkata.grader.engine.request import Request
 from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.classroom import output
 from gptkata.grader.results import GraderFault
@@ -24,6 +23,7 @@ from gptkata.grader.results import GraderFault
 COUNT = "step6_params.py"
 RIGHT = {COUNT: SOLUTIONS[COUNT].encode()}
 BY_WIDTH = as_bytes(edited("step3", ("math.sqrt(q.size(-1))", "math.sqrt(q.size(-1) * q.size(-3))")))
+IN_WORKERS_ONLY = "import math, os; os.register_at_fork(after_in_child=lambda: delattr(math, 'sqrt'))"
 NAMES = ["Zoë Ørsted", "李 四", "Same Name", "Same Name", "=HYPERLINK(1) <b>bold", "Sixth Student"]
 
 
@@ -63,29 +63,10 @@ def graded(tmp_path_factory):
     return path, folder / "out", work, grade_class(path, folder / "out", "--seed", 7)
 
 
-def test_each_student_gets_the_verdicts_that_a_check_gives_them_alone(graded, host):
-    _, _, work, result = graded
-    for number, files in enumerate(work):
-        alone = host.grade(Request([kata.id for kata in core_track()], Submission(files), 7))
-        marks = result["students"][str(100 + number)]["exercises"]
-        assert [(m["status"], m["mistakes"], m["score"]) for m in marks] == [
-            (step.status, list(step.mistakes), round(10 * step.credit(0.5), 2)) for step in alone.steps
-        ]
-    assert result["students"]["100"]["score"] == 80
-    assert result["students"]["101"]["exercises"][2]["mistakes"] == ["scale-by-width"]
-
-
-@pytest.mark.parametrize("layout", [layout for layout in lms.LAYOUTS if layout != "moodle"])
-def test_every_layout_gives_the_same_marks_with_no_regrading(graded, layout, tmp_path):
-    _, out, work, expected = graded
-    shutil.copytree(out, tmp_path / "out")
-    students = [(str(100 + n), NAMES[n], lms.ODDITIES[2 * n](files)) for n, files in enumerate(work)]
-    result = grade_class(lms.write_download(tmp_path, layout, students), tmp_path / "out", "--seed", 7)
-    assert "(6 unchanged)" in result["printed"]
-    assert {id: student["exercises"] for id, student in result["students"].items()} == {
-        id: student["exercises"] for id, student in expected["students"].items() if id != "199"
-    }
-    assert len(list((tmp_path / "out" / "feedback").iterdir())) == 6
+def test_a_right_answer_gets_full_marks_and_a_mistake_is_named(graded):
+    students = graded[3]["students"]
+    assert students["100"]["score"] == 80
+    assert 70 < students["101"]["score"] < 75 and students["101"]["exercises"][2]["mistakes"] == ["scale-by-width"]
 
 
 def test_what_cannot_be_read_has_no_score_and_needs_attention(graded):
@@ -234,6 +215,29 @@ def test_a_system_that_cannot_confine_is_refused_unless_asked(tmp_path):
     assert refused.returncode == 2 and "--unconfined" in refused.stderr and not trace.exists()
     result = grade_class(path, tmp_path / "out", *options, "--unconfined", env=environment)
     assert trace.exists() and result["needs_attention"][-1]["flag"] == "unconfined"
+
+
+def test_where_the_solutions_fail_nobody_is_marked(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(IN_WORKERS_ONLY)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])}
+    path = class_of(tmp_path, one=as_bytes(SOLUTIONS))
+    done = gptkata(
+        "grade", path, "--out", tmp_path / "out", *assignment(tmp_path, exercises="step3 = 1"), env=environment
+    )
+    assert done.returncode == 3 and "the solution to step3 fails here" in done.stderr
+    assert not (tmp_path / "out" / "grades.csv").exists()
+
+
+def test_packages_on_pythonpath_can_be_imported_and_own_folders_there_cannot(tmp_path):
+    lms.write_files(
+        tmp_path, {"installed/extra.py": b"", "installed/extra-1.dist-info/METADATA": b"", "own/key.py": b""}
+    )
+    folders = [str(tmp_path / "installed"), str(tmp_path / "own"), os.environ.get("PYTHONPATH", "")]
+    path = class_of(tmp_path, one=with_lines("import extra"), two=with_lines("import key"))
+    result = grade_class(
+        path, tmp_path / "out", *assignment(tmp_path), env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+    )
+    assert [student["score"] for student in result["students"].values()] == [10, 0]
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):

@@ -51,6 +51,12 @@ def test_the_core_track_is_graded_with_lateness_and_the_mistake_named(container)
     files = as_bytes(edited("step3", ("math.sqrt(q.size(-1))", "math.sqrt(q.size(-1) * q.size(-3))")))
     made = container(LATE, lms.zipped_on_a_mac(lms.with_browser_suffixes(files)))
     assert {"setup.sh", "run_autograder"} <= set(made.bundle.namelist())
+    last_of_setup = (
+        made.bundle.read("setup.sh").decode().splitlines()[-1].replace("$home/venv/bin/python", "$GPTKATA_PYTHON")
+    )
+    assert b"solutions pass" in subprocess.check_output(
+        f"source=$PWD/source; {last_of_setup}", shell=True, **made.options
+    )
     results = made.run()
     assert [test["status"] for test in results["tests"]] == ["passed"] * 2 + ["failed"] + ["passed"] * 5
     assert "model's width" in " ".join(results["tests"][2]["output"].split())

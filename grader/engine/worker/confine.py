@@ -59,8 +59,11 @@ def _around_the_kit(path: Path) -> Iterator[Path]:
 def _readable() -> tuple[list[str], list[str]]:
     """The folders that may be listed, and the paths that may be read."""
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *site.getsitepackages()]
+    # A cluster's modules put installed packages on PYTHONPATH. A folder of the user's own there stays closed.
+    installed = [entry for entry in sys.path if os.path.isabs(entry) and any(Path(entry).glob("*.dist-info"))]
     names = [
         *python,
+        *installed,
         site.getusersitepackages(),
         str(Path(torch.__file__).parents[1]),
         *_SYSTEM_PATHS,

@@ -4,10 +4,11 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from gptkata.grader.engine.request import Request
+from gptkata.grader.engine.request import Limits, Request
 from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.classroom import assignment as assignments
 from gptkata.grader.modes.classroom.assignment import Assignment
@@ -33,17 +34,32 @@ def _student(root: Path) -> Student:
     return Student("", "", tuple(known_as), about.get("created_at") or "")
 
 
-def graded_steps(assignment: Assignment, submission: Submission) -> Iterator[StepResult]:
-    """Raises TimeoutError when the time is up."""
-    deadline, is_root = time.monotonic() + SECONDS, os.geteuid() == 0
+def _limits(assignment: Assignment) -> Limits:
     # So that code which waits in every step still ends in time.
     wall_seconds = min(assignment.limits.wall_seconds, max(30, SECONDS / 2 / len(assignment.katas)))
-    limits = replace(assignment.limits, wall_seconds=wall_seconds, data_bytes=DATA_BYTES)
+    return replace(assignment.limits, wall_seconds=wall_seconds, data_bytes=DATA_BYTES)
+
+
+@contextmanager
+def _graders(assignment: Assignment) -> Iterator[Graders]:
+    is_root = os.geteuid() == 0
     with Graders(assignment, 1, unconfined_is_allowed=is_root, steps_at_once=1, as_nobody=is_root) as graders:
         graders.prepare()
+        yield graders
+
+
+def try_the_solutions(assignment: Assignment) -> None:
+    with _graders(assignment) as graders:
+        graders.try_the_solutions(_limits(assignment))
+
+
+def _graded_steps(assignment: Assignment, submission: Submission) -> Iterator[StepResult]:
+    """Raises TimeoutError when the time is up."""
+    deadline = time.monotonic() + SECONDS
+    with _graders(assignment) as graders:
         for kata in assignment.katas:
             graders.seconds = deadline - time.monotonic()
-            yield graders.grade(Request([kata.id], submission, assignment.seed, limits)).steps[0]
+            yield graders.grade(Request([kata.id], submission, assignment.seed, _limits(assignment))).steps[0]
 
 
 def grade(root: Path, assignment: Assignment) -> Iterator[tuple[Feedback, bool]]:
@@ -54,7 +70,7 @@ def grade(root: Path, assignment: Assignment) -> Iterator[tuple[Feedback, bool]]
     feedback = Feedback(Mark(student, [], [], late.days, late.percent), [flag.text for flag in work.flags], [])
     yield feedback, work.submission is None
     if work.submission:
-        for step in graded_steps(assignment, work.submission):
+        for step in _graded_steps(assignment, work.submission):
             feedback.mark.exercises.append(mark_step(step, assignment))
             feedback.steps.append(as_feedback(step, assignment.feedback))
             yield feedback, len(feedback.steps) == len(assignment.katas)

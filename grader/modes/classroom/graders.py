@@ -10,7 +10,8 @@ from typing import Any, Self
 
 from gptkata.grader.engine.client import PrivateHost
 from gptkata.grader.engine.kata import KIT
-from gptkata.grader.engine.request import Request
+from gptkata.grader.engine.request import Limits, Request
+from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.classroom.assignment import Assignment
 from gptkata.grader.results import GraderFault, RunResult, UsageProblem
 
@@ -59,14 +60,14 @@ class Graders:
     """Hosts start when first needed. One that fails is replaced, so it costs no other submission anything."""
 
     def __init__(self, assignment: Assignment, jobs: int, unconfined_is_allowed: bool, **host_options: Any) -> None:
-        self.jobs, self.unconfined_is_allowed = jobs, unconfined_is_allowed
+        self.assignment, self.jobs, self.unconfined_is_allowed = assignment, jobs, unconfined_is_allowed
         self.host_options: dict[str, Any] = {"private_katas": assignment.private, "steps_at_once": 2, **host_options}
         self.obstacle: str | None = None  # why workers are not confined
         self.seconds = WALL_CLOCKS_PER_SUBMISSION * assignment.limits.wall_seconds
         self.idle: queue.SimpleQueue[PrivateHost] = queue.SimpleQueue()
         self.living: set[PrivateHost] = set()
         self.lock = threading.Lock()
-        self.prepared = self.closed = False
+        self.closed = False
 
     def _new_host(self) -> PrivateHost:
         with self.lock:
@@ -76,9 +77,7 @@ class Graders:
             return host
 
     def prepare(self) -> None:
-        """Start the hosts side by side, once, and refuse to go on if they can't confine a worker."""
-        if self.prepared:
-            return
+        """Start the hosts side by side, and refuse to go on if they can't confine a worker."""
         hosts = [self._new_host() for _ in range(self.jobs)]
         self.obstacle = hosts[0].confinement_obstacle()
         if self.obstacle and not self.unconfined_is_allowed:
@@ -90,7 +89,15 @@ class Graders:
             )
         for host in hosts:
             self.idle.put(host)
-        self.prepared = True
+
+    def try_the_solutions(self, limits: Limits) -> None:
+        """Where they fail, every student would, through no fault of their own."""
+        katas = self.assignment.katas
+        solutions = Submission({kata.file: kata.solution.read_bytes() for kata in katas})
+        for step in self.grade(Request([kata.id for kata in katas], solutions, self.assignment.seed, limits)).steps:
+            if step.status != "pass":
+                reason = next(check.message for check in step.checks if check.message)
+                raise GraderFault(f"Nothing was graded, because the solution to {step.id} fails here.\n{reason}")
 
     def _grade_once(self, request: Request) -> RunResult:
         try:

@@ -76,6 +76,7 @@ class ClassGrading:
         """What each student is to be shown, in the order of finishing. At its end, `result` is complete."""
         threads = ThreadPoolExecutor(graders.jobs)
         running: dict[Future[RunResult], _Task] = {}
+        is_ready = False  # a run with nothing new starts no host
         try:
             for mark, request in self._opened():
                 if request is None:
@@ -87,7 +88,10 @@ class ClassGrading:
                     yield self._marked(task, stored)
                     continue
                 self.outdated += self.output.was_graded(task.digest)
-                graders.prepare()
+                if not is_ready:
+                    graders.prepare()
+                    graders.try_the_solutions(self.assignment.limits)
+                    is_ready = True
                 running[threads.submit(graders.grade, request)] = task
                 yield from self._finish(running, leave=2 * graders.jobs)
             yield from self._finish(running, leave=0)

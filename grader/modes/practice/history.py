@@ -3,26 +3,21 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gptkata.grader.modes import database
 from gptkata.grader.modes.practice import workspace
-from gptkata.grader.results import UsageProblem
 
 FORMAT = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS events (
     id INTEGER PRIMARY KEY, time REAL NOT NULL, kata TEXT NOT NULL, kind TEXT NOT NULL, details TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind, kata);
-PRAGMA user_version = {FORMAT};
-COMMIT;
 """
-_WAIT_FOR_OTHER_WRITER_SECONDS = 30
 
 
 @dataclass
@@ -39,20 +34,9 @@ class History:
         self.path = folder / workspace.STATE_FOLDER / "progress.sqlite"
         self.is_kept = workspace.is_own(folder)
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            connection = sqlite3.connect(self.path, timeout=_WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None)
-            with closing(connection):
-                version = connection.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT:
-                    raise UsageProblem(f"{self.path} was written by a newer gptkata. Upgrade the kit to use it.")
-                if version == 0:
-                    connection.executescript(_SCHEMA)
-                yield connection
-        except sqlite3.Error as error:
-            advice = "Your answers are not in it; to start a new record, move it away."
-            raise UsageProblem(f"The progress record {self.path} can't be used: {error}. {advice}") from None
+    def _open(self) -> AbstractContextManager[sqlite3.Connection]:
+        advice = "It is the progress record, and your answers are not in it; to start a new one, move it away."
+        return database.opened(self.path, FORMAT, _SCHEMA, advice)
 
     def add(self, kind: str, entries: dict[str, dict[str, Any]]) -> None:
         """Record an event for each kata id in `entries`: all of them or none."""

@@ -16,6 +16,7 @@ PYTHON = re.compile(rf"\.py(?:\.py|\.txt|{_COPY_MARK}){{0,4}}$", re.IGNORECASE)
 NOTEBOOK = re.compile(rf"\.ipynb(?:\.json|\.txt|{_COPY_MARK}){{0,4}}$", re.IGNORECASE)
 _DECORATION = re.compile(rf"^copy of |(?:{_COPY_MARK}){{1,4}}$", re.IGNORECASE)
 _DEFINITION = re.compile(rb"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
+_ASSIGNMENT = re.compile(rb"^(\w+)[ \t]*=", re.MULTILINE)  # of a lambda, say
 
 
 class Evidence(IntEnum):
@@ -80,7 +81,8 @@ class Source:
     @cached_property
     def _defined(self) -> set[bytes]:
         """Found without parsing, so that a file with a syntax error is recognised too."""
-        return set(_DEFINITION.findall(self.content.removeprefix(b"\xef\xbb\xbf")))
+        code = self.content.removeprefix(b"\xef\xbb\xbf")
+        return {*_DEFINITION.findall(code), *_ASSIGNMENT.findall(code)}
 
     def share_of(self, kata: Kata) -> float:
         """How many of the step's functions and classes it defines, from 0 to 1."""
