@@ -118,7 +118,7 @@ def run_saying(text):
 def test_the_summary_links_to_each_step():
     page = Page(render_run(typical_run()))
     assert page.texts("h1") == ["1 of 6 steps passed"]
-    assert page.texts("a")[1] == "✗ fail step3 attention 1 of 2"
+    assert page.texts("a")[1] == "✗ fail step3 attention 1 of 2 checks"
     assert [a.attributes["href"] for a in page.find("a")] == [f"#{s.attributes['id']}" for s in page.find("section")]
 
 

@@ -83,8 +83,12 @@ def _with_progress(feedbacks: Iterator["Feedback"], total: int) -> Iterator["Fee
 
     console = Console(stderr=True)
     columns = ("Grading", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        yield from bar.track(feedbacks, total)
+    try:
+        with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            yield from bar.track(feedbacks, total)
+    except KeyboardInterrupt:
+        click.echo("What was graded is stored. Run the same command to go on.", err=True)
+        raise
 
 
 def _write_results(result: "ClassResult", roster: "Roster | None", output: "Output") -> dict[str, str]:
