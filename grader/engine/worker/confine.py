@@ -59,8 +59,11 @@ def _around_the_kit(path: Path) -> Iterator[Path]:
 def _readable() -> tuple[list[str], list[str]]:
     """The folders that may be listed, and the paths that may be read."""
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *site.getsitepackages()]
+    # A cluster's modules put installed packages on PYTHONPATH. A folder of the user's own there stays closed.
+    installed = [entry for entry in sys.path if os.path.isabs(entry) and any(Path(entry).glob("*.dist-info"))]
     names = [
         *python,
+        *installed,
         site.getusersitepackages(),
         str(Path(torch.__file__).parents[1]),
         *_SYSTEM_PATHS,
@@ -123,6 +126,8 @@ def _become_nobody(scratch: str) -> None:
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
+    for library in (os, torch):  # if these are closed to it, that must be the grader's fault and not a student's zero
+        os.close(os.open(str(library.__file__), os.O_RDONLY))
 
 
 def _drop_privileges() -> None:
