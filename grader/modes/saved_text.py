@@ -1,5 +1,6 @@
 """Text as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM."""
 
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,22 +16,30 @@ _SAMPLE_BYTES = 1 << 20
 _WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*(?<![\xd8-\xdb])(?<![\xd8-\xdb].)(?=[^\x80-\xbf])")
 
 
-def as_saved(raw: bytes, most_mess: float = 0.2) -> "CharsetMatch | None":
+def as_saved(raw: bytes) -> "CharsetMatch | None":
     """`str()` of it is the text. None if the bytes are not text."""
     from charset_normalizer import from_bytes
 
-    return from_bytes(raw, cp_isolation=_ENCODINGS, threshold=most_mess, preemptive_behaviour=False).best()
+    return from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
 
 
 def encoding_of(path: Path) -> str | None:
     """For a file too large to hold, by its first stretch that is not plain ASCII. It need not read like prose."""
+    from charset_normalizer import from_bytes
+
     with path.open("rb") as file:
         while (sample := file.read(_SAMPLE_BYTES)).isascii() and b"\0" not in sample:
             if not sample:
                 return "utf_8"
-        if file.read(1) and (whole := _WHOLE_CHARACTERS.match(sample)):
+        if (whole := _WHOLE_CHARACTERS.match(sample)) and (file.read(1) or not whole[0].isascii()):
             sample = whole[0]
-    return (text := as_saved(sample, most_mess=1)) and text.encoding
+    # Names, digits or DNA look like a mess in any encoding, so a guess by their look comes last.
+    possible = ["utf_8", "utf_16", *(["utf_16_le", "utf_16_be"] if b"\0" in sample else ["cp1252"])]
+    fits = [
+        fit.encoding
+        for fit in from_bytes(sample, cp_isolation=possible, threshold=math.inf, preemptive_behaviour=False)
+    ]
+    return "utf_8" if "utf_8" in fits and b"\0" not in sample else next(iter(fits), None)
 
 
 def read_bytes_within(path: Path, max_bytes: int) -> bytes:

@@ -83,7 +83,9 @@ def _pieces_of(path: Path, encoding: str) -> Iterator[str]:
                     raise _not_text(path)
                 yield normalised(piece.replace("\ufeff", ""))
     except UnicodeError:
-        raise UsageProblem(f"{path} begins as {encoding} but does not go on so. Save all of it as UTF-8.") from None
+        raise UsageProblem(
+            f"{path} begins as {encoding}, but is cut short or goes on in another. Save all of it as UTF-8."
+        ) from None
 
 
 def _survey(name: str, pieces: Callable[[], Iterable[str]], level: Level, alphabet: str = "") -> Text:
