@@ -11,6 +11,8 @@ from gptkata.grader.modes.training.sample_options import SampleOptions
 from gptkata.grader.modes.training.trainer import Trainer
 from gptkata.grader.results.labs import Curve, Findings, LineChart
 
+SAMPLE_LENGTH = 1000
+
 
 @torch.no_grad()
 def _loss_by_position(trainer: Trainer) -> list[float]:
@@ -25,7 +27,7 @@ def run(bench: Bench) -> Findings:
     figures, samples, curves = {}, {}, []
     for name, trainer in trainers.items():
         losses = _loss_by_position(trainer)
-        written = trainer.writer.write("", SampleOptions(1000, seed=bench.seed))
+        written = trainer.writer.write("", SampleOptions(SAMPLE_LENGTH, seed=bench.seed))
         samples[name] = written[:170]
         curves.append(Curve(name, list(range(1, len(losses) + 1)), losses))
         figures[name] = {

@@ -17,6 +17,7 @@ WAYS = {  # temperature and top-k, in the order of the question's choices
     "top-k 3": (1, 3),
 }
 SHOWN = 8
+SAMPLE_LENGTH = 1000
 
 
 def run(bench: Bench) -> Findings:
@@ -31,7 +32,7 @@ def run(bench: Bench) -> Findings:
     figures, samples, bars = {}, {}, {}
     for done, (name, (temperature, top_k)) in enumerate(WAYS.items(), 1):
         probs = bench.parts.get("step8", "next_token_probs")(logits, temperature, top_k)[0, order]
-        written = writer.write(PROMPT, SampleOptions(1000, temperature, top_k, bench.seed))
+        written = writer.write(PROMPT, SampleOptions(SAMPLE_LENGTH, temperature, top_k, bench.seed))
         real, percent = real_words(written.removeprefix(PROMPT))
         samples[name] = written[:110]
         if temperature:
@@ -51,7 +52,7 @@ def run(bench: Bench) -> Findings:
         f"Temperature divides the logits, so the order never changes. The likeliest character had a chance of"
         f" {cold['top chance']:.0%} at 0.5, {plain['top chance']:.0%} at 1 and {hot['top chance']:.0%} at 2. Top-k"
         " cuts off the tail and keeps the ratios among the rest.",
-        f"In 1,000 characters, {list(WAYS)[outcome]} wrote {variety[outcome]} different real words, and greedy"
+        f"In {SAMPLE_LENGTH:,} characters, {list(WAYS)[outcome]} wrote {variety[outcome]} different real words, and greedy"
         f" {variety[0]}. At 0.5, {cold['% real words']:.0f}% of the words were real, and at 2,"
         f" {hot['% real words']:.0f}%. Cold text repeats itself, and in hot text each slip feeds the next.",
     ]

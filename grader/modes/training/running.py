@@ -61,6 +61,7 @@ def _stop_requests() -> Iterator[list[int]]:
 def _run(trainer: "Trainer", run: Training, path: Path, show: Callable[[Training], None]) -> None:
     start = saved = time.monotonic()
     with _stop_requests() as stopping:
+        show(run)
         while not run.finished:
             trainer.step()
             stop, now = bool(stopping), time.monotonic()
@@ -127,7 +128,6 @@ def _train(
             milestones=[stored.milestone] if stored else [],
             checkpoint=str(setting.checkpoint),
         )
-        show(run)
         try:
             _run(trainer, run, setting.checkpoint, show)
         except (Diverged, parts.CodeFailed) as failure:
