@@ -86,7 +86,7 @@ def test_sampling(monkeypatch):
 
 
 def test_context(monkeypatch):
-    monkeypatch.setattr(context, "LENGTHS", [64, 128, 256])
+    monkeypatch.setattr(context, "LENGTHS", [32, 64, 128, 256])
     row = lab("context")["figures"]["T 256"]
     assert row["MB in T × T"] == pytest.approx(4 * 256**2 * (4 * 4 + 1) / 1e6)  # a layer: 4 float32 heads and a mask
 

@@ -31,8 +31,9 @@ def encoding_of(path: Path) -> str | None:
         while (sample := file.read(_SAMPLE_BYTES)).isascii() and b"\0" not in sample:
             if not sample:
                 return "utf_8"
-        if (whole := _WHOLE_CHARACTERS.match(sample)) and (file.read(1) or not whole[0].isascii()):
-            sample = whole[0]
+        whole = _WHOLE_CHARACTERS.match(sample, len(sample) // 2 * 2 - 8)
+        if whole and (file.read(1) or not sample[: whole.end()].isascii()):
+            sample = sample[: whole.end()]
     # Names, digits or DNA look like a mess in any encoding, so a guess by their look comes last.
     possible = ["utf_8", "utf_16", *(["utf_16_le", "utf_16_be"] if b"\0" in sample else ["cp1252"])]
     fits = [

@@ -45,7 +45,7 @@ def compare(weights: Path, ownership: Ownership) -> Comparison:
             parameters, logits = sum(weight.numel() for weight in model.parameters()), model(ids)
 
     gaps = {"rounding": _gap(logits, published), "gelu": _gap(logits, exact_gelu)}
-    causes = [cause for cause, gap in gaps.items() if gap is not None and gap <= rounding]
+    causes = sorted((gap, cause) for cause, gap in gaps.items() if gap is not None and gap <= rounding)
     return Comparison(
         sizes=str(sizes),
         parameters=parameters,
@@ -54,6 +54,6 @@ def compare(weights: Path, ownership: Ownership) -> Comparison:
         largest_logit=largest,
         gap=gaps["rounding"],
         allowed_gap=rounding + 2 * liberties,
-        gap_is_from=next(iter(causes), None),
+        gap_is_from=causes[0][1] if causes else None,
         uses=ownership.owners(MODEL_STEPS) | {"loader": "yours"},
     )
