@@ -52,8 +52,8 @@ def run(bench: Bench) -> Findings:
         f"Temperature divides the logits, so the order never changes. The likeliest character had a chance of"
         f" {cold['top chance']:.0%} at 0.5, {plain['top chance']:.0%} at 1 and {hot['top chance']:.0%} at 2. Top-k"
         " cuts off the tail and keeps the ratios among the rest.",
-        f"In {SAMPLE_LENGTH:,} characters, {list(WAYS)[outcome]} wrote {variety[outcome]} different real words, and greedy"
-        f" {variety[0]}. At 0.5, {cold['% real words']:.0f}% of the words were real, and at 2,"
+        f"In {SAMPLE_LENGTH:,} characters, {list(WAYS)[outcome]} wrote {variety[outcome]} different real words, and"
+        f" greedy {variety[0]}. At 0.5, {cold['% real words']:.0f}% of the words were real, and at 2,"
         f" {hot['% real words']:.0f}%. Cold text repeats itself, and in hot text each slip feeds the next.",
     ]
     labels = [repr(writer.decode([token])) for token in order[:SHOWN].tolist()] + ["rest"]
