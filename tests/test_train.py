@@ -154,6 +154,11 @@ def test_a_crash_in_the_learners_code_shows_its_line(kept):
     assert "too many rows" in message and "step7_train.py" in message and "checkpoint is as it was" in message
 
 
+def test_an_open_interview_gets_no_free_check():
+    assert call("interview", "start", "--dir", "round").exit_code == 0
+    assert "waits for the end of the interview" in refusal("train", "--dir", "round")
+
+
 # Checkpoints
 
 

@@ -37,3 +37,4 @@ def test_an_installed_wheel_works_outside_the_checkout(tmp_path):
     assert [step["checks"][0]["mistake"] for step in steps if step["status"] != "pass"] == ["mask-transposed"]
     assert "<svg" in (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "The idea" in gptkata("show", **options).stdout
+    assert "lab-attention.html" in gptkata("lab", "attention", "--steps", 1, "--predict", "a", **options).stdout
