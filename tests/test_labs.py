@@ -61,6 +61,14 @@ def test_scale():
     assert rows[0]["top weight, unscaled"] < 0.3 and rows[-1]["top weight, unscaled"] > 0.9
 
 
+def test_mask(monkeypatch):
+    monkeypatch.setattr(mask, "SAMPLE_LENGTH", 20)
+    monkeypatch.setattr(mask, "SMALL_DOCS", replace(mask.SMALL_DOCS, shape=Shape(94, 8, 32, 2, 1)))
+    found = lab("mask")
+    masked, unmasked = found["figures"].values()
+    assert found["outcome"] == "d" and unmasked["at the last position"] > masked["at the last position"]
+
+
 def test_mask_says_so_when_nothing_has_happened_yet(monkeypatch):
     monkeypatch.setattr(mask, "SAMPLE_LENGTH", 20)
     found = lab("mask", "--steps", 2)

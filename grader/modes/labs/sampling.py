@@ -9,13 +9,14 @@ from gptkata.grader.modes.training.sample_options import SampleOptions
 from gptkata.grader.results.labs import BarChart, Findings
 
 PROMPT = "Return the "
-WAYS = {  # temperature and top-k, in the order of the question's choices
+WAYS = {  # temperature and top-k
     "greedy": (0, None),
     "temperature 0.5": (0.5, None),
     "temperature 1": (1, None),
     "temperature 2": (2, None),
     "top-k 3": (1, 3),
 }
+_OUTCOMES = [0, 1, 1, 2, 3]  # of each way; which of 0.5 and 1 is ahead depends on the seed
 SHOWN = 8
 SAMPLE_LENGTH = 1000
 
@@ -46,15 +47,16 @@ def run(bench: Bench) -> Findings:
         bench.progress("sampling", done, len(WAYS))
 
     variety = [row["different real words"] for row in figures.values()]
-    outcome = variety.index(max(variety))
+    best = variety.index(max(variety))
     cold, plain, hot = (figures[f"temperature {temperature}"] for temperature in (0.5, 1, 2))
     lines = [
         f"Temperature divides the logits, so the order never changes. The likeliest character had a chance of"
         f" {cold['top chance']:.0%} at 0.5, {plain['top chance']:.0%} at 1 and {hot['top chance']:.0%} at 2. Top-k"
         " cuts off the tail and keeps the ratios among the rest.",
-        f"In {SAMPLE_LENGTH:,} characters, {list(WAYS)[outcome]} wrote {variety[outcome]} different real words, and"
+        f"In {SAMPLE_LENGTH:,} characters, {list(WAYS)[best]} wrote {variety[best]} different real words, and"
         f" greedy {variety[0]}. At 0.5, {cold['% real words']:.0f}% of the words were real, and at 2,"
         f" {hot['% real words']:.0f}%. Cold text repeats itself, and in hot text each slip feeds the next.",
     ]
     labels = [repr(writer.decode([token])) for token in order[:SHOWN].tolist()] + ["rest"]
-    return Findings(outcome, lines, figures, [BarChart(f"The character after “{PROMPT}”", labels, bars)], samples)
+    chart = BarChart(f"The character after “{PROMPT}”", labels, bars)
+    return Findings(_OUTCOMES[best], lines, figures, [chart], samples)
