@@ -13,7 +13,9 @@ from gptkata.grader.results import GraderFault, UsageProblem
 
 class _Stop(click.ClickException):
     def __init__(self, message: str, exit_code: int) -> None:
-        super().__init__(message)
+        from gptkata.grader.reports.terminal import as_text
+
+        super().__init__(as_text(message))  # it may quote a file name that someone else chose
         self.exit_code = exit_code  # type: ignore[misc]
 
 

@@ -270,3 +270,13 @@ def test_independent_answers_are_no_lead_and_a_disguised_copy_is():
     assert [(lead.student.id, lead.other and lead.other.id) for lead in similarity.leads()] == [
         ("1", str(len(STYLES) - 1))
     ]
+
+
+def test_twins_in_a_first_run_are_not_called_unchanged(tmp_path):
+    path = class_of(tmp_path, **{f"twin{n}": RIGHT for n in range(5)})
+    assert "unchanged" not in grade_class(path, tmp_path / "out", "--jobs", 1, *assignment(tmp_path))["printed"]
+
+
+def test_a_file_name_in_an_error_stays_text(tmp_path):
+    done = gptkata("grade", lms.write_files(tmp_path / "zoe", {"\x1b]0;title\a.pdf": b""}), "--out", tmp_path / "out")
+    assert done.returncode == 2 and r"\x1b]0;title\x07.pdf" in done.stderr

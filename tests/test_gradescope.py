@@ -13,6 +13,9 @@ from classes import as_bytes
 from other_users import IS_ROOT
 from support import SOLUTIONS, edited, gptkata, wait_until
 
+from gptkata.grader.commands import _autograder
+from gptkata.grader.modes.classroom.intake import hand_in
+
 COUNT = "step6_params.py"
 LATE = "[late]\ndue = 2027-02-01T23:59:00-05:00\npercent_per_day = 10\n"
 
@@ -109,3 +112,11 @@ def test_a_due_date_with_no_time_zone_is_refused_before_the_upload(tmp_path):
     (tmp_path / "assignment.toml").write_text("[late]\ndue = 2027-02-01T23:59:00")
     done = gptkata("gradescope", cwd=tmp_path)
     assert done.returncode == 2 and "late.due" in done.stderr and not (tmp_path / "autograder.zip").exists()
+
+
+def test_a_fault_while_reading_the_files_is_not_a_final_zero(tmp_path, monkeypatch):
+    lms.write_files(tmp_path, {"source/assignment.toml": b"", f"submission/{COUNT}": b"", "results/stdout": b""})
+    monkeypatch.setattr(hand_in, "choose", lambda *_: 1 / 0)
+    _autograder.main([str(tmp_path)], standalone_mode=False)
+    results = json.loads((tmp_path / "results" / "results.json").read_bytes())
+    assert results["extra_data"]["grader_fault"] and "NOT FULLY GRADED" in results["output"]

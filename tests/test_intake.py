@@ -1,3 +1,4 @@
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import decode_source
@@ -330,3 +331,30 @@ def test_the_notebook_that_the_kit_writes_is_read_as_its_steps(tmp_path):
     kits_notebook.write(write_files(tmp_path / "own", CLEAN))
     work = one(tmp_path, {"gptkata (1).ipynb": (tmp_path / "own" / "gptkata.ipynb").read_bytes()})
     assert work.submission.files == CLEAN and attention(work) == []
+
+
+def in_subfolders(**subfolders):
+    paths = [f"{outer}/{inner}/" for outer, inners in subfolders.items() for inner in inners.split()]
+    return {path + STEP3: CLEAN[STEP3] for path in paths}
+
+
+@pytest.mark.parametrize("others", [{"tuesday": "dee eve fay"}, {}])
+def test_sections_of_student_folders_are_not_graded_as_a_student_each(tmp_path, others):
+    files = in_subfolders(monday="ann bob cy", **others) | {"marks/grades.csv": b""}
+    with pytest.raises(UsageProblem, match=f"Name one of: {', '.join(['monday', *others])}.$"):
+        graded(write_files(tmp_path, files))
+
+
+def test_students_with_the_same_subfolders_are_not_sections(tmp_path):
+    files = in_subfolders(ann="starter mine answers", bob="starter mine answers")
+    assert list(graded(write_files(tmp_path, files))[1]) == ["ann", "bob"]
+
+
+@pytest.mark.parametrize("beside", ["work.ipynb", "step3_attention.txt", "Step 3.docx", "report.pdf"])
+def test_a_stub_is_no_silent_zero_when_its_answer_may_lie_beside_it(tmp_path, beside):
+    cells = [CLEAN[STEP3].decode(), "%%kata step2\n" + CLEAN["step2_mask.py"].decode()]
+    in_cells = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]}).encode()
+    files = CLEAN | {STEP3: core_track()[2].stub.read_bytes(), beside: in_cells}
+    (work,) = graded(write_files(tmp_path / "zoe", files))[1].values()
+    raised = [(flag.kind, beside in flag.text) for flag in work.flags if flag.needs_attention]
+    assert raised == ([] if beside == "report.pdf" else [("untouched", True)])

@@ -17,6 +17,8 @@ from gptkata.grader.engine.request import Request
 from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.proving.materials import requirements_of
 from gptkata.grader.modes.proving.proof import prove, require_gradable
+from gptkata.grader.modes.classroom.assignment import Assignment
+from gptkata.grader.modes.classroom.graders import grader_digest
 from gptkata.grader.results import UsageProblem
 
 PAGE = (KIT / "docs" / "private-exercises.md").read_text(encoding="utf-8")
@@ -203,3 +205,13 @@ def test_a_worker_can_reach_no_private_file(spoiled):
         assert "PermissionError" in messages(attempt(f"open({str(kata.folder / file)!r}).read()"))
     assert "PermissionError" in messages(attempt(f"import os; os.listdir({str(kata.folder.parent)!r})"))
     assert "can't import the kit" in messages(attempt("import gptkata.grader.katas.logit_cap.checks"))
+
+
+def test_stored_verdicts_lapse_when_any_file_of_an_assigned_exercise_changes(tmp_path):
+    write(tmp_path)
+    assignment = Assignment(points=dict.fromkeys(load_private(tmp_path), 10), private=tmp_path)
+    digests = []
+    for name, text in [("cases.json", "[1]"), ("cases.json", "[2]"), (".DS_Store", "")]:
+        (tmp_path / "logit_cap" / name).write_text(text)
+        digests.append(grader_digest(assignment))
+    assert digests[0] != digests[1] == digests[2]

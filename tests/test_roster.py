@@ -1,9 +1,11 @@
 import csv
 import io
 import random
+from datetime import datetime
 
 import pytest
 
+from gptkata.grader.modes.classroom.lateness import LatePolicy
 from gptkata.grader.modes.classroom.roster import Roster
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.classroom import Student
@@ -242,3 +244,24 @@ def test_a_random_roster_changes_in_its_grade_cells_alone(roster, seed):
     content, flags = read.filled([(student, scores[student.id]) for student in students], 80)
     assert content == saved(scores)
     assert [flag.kind for flag in flags] == ["absent"] * (len(names) - len(scores))
+
+
+def test_a_mistyped_number_does_not_fill_the_row_of_its_owner(roster):
+    read = roster(CANVAS)
+    (zoe,) = read.complete([Student("0900", "Zoë Example", ("zoe@example.edu",))])
+    content, flags = read.filled([(zoe, 20)], 40)
+    assert zoe.name == "Zoë Example" and content.decode() == CANVAS.format("", "", "")
+    assert "row 6, but the name in row 4. Enter the grade 40 by hand." in flags[1].text
+
+
+def test_another_classs_export_is_refused_before_grading(roster):
+    with pytest.raises(UsageProblem, match=r"no row for anyone who handed in: Someone Else \(77\)"):
+        roster(CANVAS).complete([Student("77", "Someone Else")])
+
+
+def test_an_extension_is_found_by_the_rosters_email_and_an_unread_time_names_its_student(roster):
+    students = roster(WORKSHEET).complete([participant(11, "Zoë Example"), participant(12, "Student One")])
+    late = LatePolicy(datetime(2026, 2, 1), percent_per_day=1, extensions={"Zoe@example.edu": datetime(2026, 3, 1)})
+    assert late.lateness(students[0]).percent == 1
+    (gap,) = late.gaps(students, "Moodle")
+    assert "for Student One (12), so" in gap.text

@@ -102,7 +102,7 @@ def _write_results(result: "ClassResult", roster: "Roster | None", output: "Outp
         filled, flags = roster.filled([(mark.student, mark.score) for mark in result.marks], result.max_score)
         result.flags += flags
         output.write("upload.csv", filled)
-        told["upload.csv"] = f"your {roster.kind}, with {roster.heading} filled in"
+        told["upload.csv"] = f"your roster, with {roster.heading} filled in"
     output.write("grades.csv", tables.grades_csv(result))
     output.write("attention.csv", tables.attention_csv(result))
     output.write("similarity.csv", tables.similarity_csv(result))

@@ -1,5 +1,6 @@
 """What grading a class produces."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gptkata.grader.results import CheckResult, Status, StepResult
@@ -12,6 +13,7 @@ class Student:
     aliases: tuple[str, ...] = ()  # whatever else a roster may know them by: email, login, student number
     submitted: str = ""  # ISO 8601, with an offset only if the download has one; empty if it does not say
     marked_late: bool = False  # Canvas says that work is late, but not by how much
+    roster_emails: tuple[str, ...] = ()  # an extension may name one; they play no part in finding the row
 
     @property
     def label(self) -> str:
@@ -25,6 +27,11 @@ class Flag:
     kind: str  # one word, for the CSV
     text: str  # a sentence that names the file and the cause, and mentions no other student
     needs_attention: bool = True  # False where a rule settled it beyond doubt
+
+
+def some_of(names: Iterable[str], limit: int = 8) -> str:
+    names = list(names)
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
 @dataclass

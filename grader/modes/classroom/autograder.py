@@ -16,7 +16,7 @@ from gptkata.grader.modes.classroom.graders import Graders
 from gptkata.grader.modes.classroom.intake.folders import as_one_student
 from gptkata.grader.modes.classroom.intake.nodes import on_disk
 from gptkata.grader.modes.classroom.marks import as_feedback, mark_step
-from gptkata.grader.results import StepResult
+from gptkata.grader.results import GraderFault, StepResult
 from gptkata.grader.results.classroom import Feedback, Mark, Student
 
 SECONDS = 560  # past 600, Gradescope throws away whatever was written
@@ -67,6 +67,8 @@ def grade(root: Path, assignment: Assignment) -> Iterator[tuple[Feedback, bool]]
     student = _student(root)
     late = assignment.late.lateness(student)
     work = as_one_student([on_disk(root / "submission", None)], assignment.katas).hand_ins[0].open()
+    if faults := [flag.text for flag in work.flags if flag.kind == "fault"]:
+        raise GraderFault(faults[0])
     feedback = Feedback(Mark(student, [], [], late.days, late.percent), [flag.text for flag in work.flags], [])
     yield feedback, work.submission is None
     if work.submission:

@@ -43,10 +43,14 @@ def handout(assignment: Assignment) -> dict[str, bytes]:
     return files | {".gitignore": b".gptkata/\n.venv/\n__pycache__/\n"}
 
 
-def _files_under(folder: Path, name: str) -> dict[str, bytes]:
+def files_in(folder: Path) -> list[Path]:
+    """At any depth, apart from hidden files and Python's caches."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    wanted = (path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts))
-    return {f"{name}/{path.as_posix()}": (folder / path).read_bytes() for path in wanted}
+    return [folder / path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts)]
+
+
+def _files_under(folder: Path, name: str) -> dict[str, bytes]:
+    return {f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in files_in(folder)}
 
 
 def autograder(assignment: Assignment) -> dict[str, bytes]:

@@ -13,6 +13,7 @@ from gptkata.grader.engine.kata import KIT
 from gptkata.grader.engine.request import Limits, Request
 from gptkata.grader.engine.submission import Submission
 from gptkata.grader.modes.classroom.assignment import Assignment
+from gptkata.grader.modes.classroom.bundles import files_in
 from gptkata.grader.results import GraderFault, RunResult, UsageProblem
 
 WALL_CLOCKS_PER_SUBMISSION = 15
@@ -28,16 +29,13 @@ def usual_jobs() -> int:
 
 def grader_digest(assignment: Assignment) -> str:
     """Changes with whatever, apart from the work and the request, could change a result."""
-    folders = [
-        KIT / "grader" / "engine",
-        KIT / "grader" / "katas",
-        KIT / "solutions",
-        *filter(None, [assignment.private]),
-    ]
+    folders = [KIT / "grader" / "engine", KIT / "grader" / "katas", KIT / "solutions", KIT / "exercises"]
+    folders += filter(None, [assignment.private])
+    paths = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".toml")]
+    paths += [path for kata in assignment.katas if kata.is_private for path in files_in(kata.folder)]  # data too
     digest = hashlib.sha256(f"{sys.version_info[:2]} {version('torch')}".encode())
-    for folder in folders:
-        for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".toml")):
-            digest.update(path.read_bytes())
+    for path in paths:
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -64,6 +64,7 @@ class ClassGrading:
             flags=[*download.strays, *assignment.late.gaps(students, download.layout)],
         )
         self.recalled = self.outdated = 0
+        self.fresh: set[str] = set()  # a twin of work graded in this run is recalled too, but is not "unchanged"
 
     @cached_property
     def similarity(self) -> "Similarity":
@@ -84,10 +85,11 @@ class ClassGrading:
                     continue
                 task = _Task(mark, request)
                 if stored := self.output.recall(task.digest, self.grader):
-                    self.recalled += 1
+                    self.recalled += task.digest not in self.fresh
                     yield self._marked(task, stored)
                     continue
                 self.outdated += self.output.was_graded(task.digest)
+                self.fresh.add(task.digest)
                 if not is_ready:
                     graders.prepare()
                     graders.try_the_solutions(self.assignment.limits)
@@ -99,8 +101,10 @@ class ClassGrading:
             threads.shutdown(wait=False, cancel_futures=True)
         self.result.leads = self.similarity.leads()
         if self.outdated:
-            text = f"The kit, torch or Python has changed, so {self.outdated} unchanged submissions were graded again."
-            self.result.flags.append(Flag("regraded", text))
+            text = f"so {self.outdated} unchanged submissions were graded again."
+            self.result.flags.append(
+                Flag("regraded", f"The kit, a private exercise, torch or Python has changed, {text}")
+            )
         if graders.obstacle:
             self.result.flags.append(Flag("unconfined", f"Students' code ran unconfined: {graders.obstacle}."))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from gptkata.grader.results import UsageProblem
-from gptkata.grader.results.classroom import Flag, Student
+from gptkata.grader.results.classroom import Flag, Student, some_of
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class LatePolicy:
     extensions: dict[str, datetime] = field(default_factory=dict)
 
     def _extension(self, student: Student) -> str | None:
-        known_as = {name.casefold() for name in (student.id, *student.aliases)}
+        known_as = {name.casefold() for name in (student.id, *student.aliases, *student.roster_emails)}
         return next((name for name in self.extensions if name.casefold() in known_as), None)
 
     def _charge(self, days: int) -> float:
@@ -67,7 +67,9 @@ class LatePolicy:
         flags = [
             Flag("late", f"The extension for {name} matches nobody.") for name in self.extensions if name not in used
         ]
-        timeless = sum(not student.submitted for student in students)
+        timeless = [student.label for student in students if not student.submitted]
         if self.due and timeless and not layout.startswith("Canvas"):
-            flags.append(Flag("late", f"{timeless} of the submissions carry no time, and were taken to be on time."))
+            text = f"No time of handing in could be read for {some_of(timeless)}, so nothing was taken off."
+            advice = " Moodle's times are in its grading worksheet, in English: give that as --roster."
+            flags.append(Flag("late", text + advice * (layout == "Moodle")))
         return flags

@@ -47,5 +47,5 @@ def render(result: ClassResult, recalled: int, files: dict[str, str]) -> str:
         spread = f"from {points(min(scores))} to {points(max(scores))}"
         lines.append(f"  median {points(statistics.median(scores))} of {points(result.max_score)}, {spread}")
     widest = max(map(len, files))
-    listing = [f"  {as_text(name):{widest}}  {style(purpose, dim=True)}" for name, purpose in files.items()]
+    listing = [f"  {as_text(name):{widest}}  {style(as_text(purpose), dim=True)}" for name, purpose in files.items()]
     return "\n".join([*lines, *_mistakes(result), *_attention(result), "", *listing])

@@ -9,12 +9,12 @@ from pathlib import Path
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.modes.classroom.intake import folders, lms
 from gptkata.grader.modes.classroom.intake.archives import MAX_FOLDER_DEPTH, MAX_NESTING, Unpacker, is_archive
-from gptkata.grader.modes.classroom.intake.choosing import Work, some_of
+from gptkata.grader.modes.classroom.intake.choosing import Work
 from gptkata.grader.modes.classroom.intake.gradescope import gradescope
 from gptkata.grader.modes.classroom.intake.hand_in import HandIn, Layout
 from gptkata.grader.modes.classroom.intake.nodes import Node, Refused, Unusable, on_disk
 from gptkata.grader.results import UsageProblem
-from gptkata.grader.results.classroom import Flag
+from gptkata.grader.results.classroom import Flag, some_of
 
 __all__ = ["Download", "HandIn", "Work", "read_download"]
 
@@ -111,18 +111,22 @@ def _from_an_lms(nodes: list[Node], katas: list[Kata]) -> Layout | None:
 def _refuse_several_classes(root: Node, containers: list[Node], are_students: bool, katas: list[Kata]) -> None:
     """A download beside its unpacked copy, or one for each section, must not be graded as a student or two.
 
-    Where they look like students, all must be downloads: what one student hands in can't stop the class.
+    Where they look like students, all that hold work must be classes: what one student hands in can't stop the rest.
     """
     classes = []
+    members: Counter[str] = Counter()
     for node in containers if len(containers) <= MAX_DOWNLOADS_SIDE_BY_SIDE else []:
         with Unpacker() as archives, suppress(UsageProblem):
             inner = _descend(node, katas, archives)[0]
-            if inner and len(inner.hand_ins) > 1 and (inner.name != folders.LAYOUT or not are_students):
+            if inner and len(inner.hand_ins) > 1:
                 works = (hand_in for hand_in in inner.hand_ins if hand_in.open().submission)
                 classes += [node.name] * (len(list(islice(works, 3))) >= (3 if inner.name == folders.LAYOUT else 1))
-        if are_students and node.name not in classes:
+                members.update(hand_in.student.id for hand_in in inner.hand_ins if inner.name == folders.LAYOUT)
+        if are_students and node.name not in classes and folders.steps_in([node], katas):
             return
-    if classes:
+    # Sections hold different people, whereas students who follow one template have subfolders of the same names.
+    are_alike = bool(members) and 2 * len(members) <= members.total()
+    if classes and not (are_students and are_alike):
         raise UsageProblem(f"{root.path} holds a whole class beside other folders. Name one of: {some_of(classes)}.")
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from gptkata.grader.engine.kata import Kata, core_track
 from gptkata.grader.engine.submission import LIBRARIES, Submission
 from gptkata.grader.modes.classroom.intake.inventory import Inventory
-from gptkata.grader.modes.classroom.intake.sources import PYTHON, Evidence, Source
-from gptkata.grader.results.classroom import Flag
+from gptkata.grader.modes.classroom.intake.sources import PYTHON, Evidence, Source, mention_of, plain_stem
+from gptkata.grader.results.classroom import Flag, some_of
 
 _SET_ASIDE = re.compile(r"(?<![a-z])(old|backups?|bak|drafts?|archived?|previous|solutions|reference)(?![a-z])", re.I)
 _IMPORT = re.compile(rb"^([ \t]*from[ \t]+)(\w+)(?=[ \t]+import\b)|^([ \t]*import[ \t]+)([\w., \t]+)", re.MULTILINE)
@@ -21,11 +21,6 @@ class Work:
     submission: Submission | None  # None when nothing can be graded
     flags: list[Flag] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # where each of the submission's files came from
-
-
-def some_of(names: Iterable[str], limit: int = 8) -> str:
-    names = list(names)
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
 def _times_set_aside(source: Source) -> int:
@@ -134,6 +129,17 @@ def _renamed_modules(answers: dict[str, Source]) -> dict[bytes, bytes]:
     }
 
 
+def _answers_left_out(inventory: Inventory, unwritten: list[Kata]) -> Iterable[Flag]:
+    """A stub scores nothing, so a person must hear of anything beside it that may be the answer."""
+    for kata in unwritten:
+        places = [cells.where for cells in inventory.plain_cells if cells.share_of(kata)]
+        places += [path for path in inventory.others if mention_of(kata).search(plain_stem(path.rpartition("/")[2]))]
+        if places:
+            yield Flag(
+                "untouched", f"{kata.file} is unwritten. Its answer may be in {some_of(places)}, which was not graded."
+            )
+
+
 def choose(inventory: Inventory, katas: list[Kata]) -> Work:
     choice = _Choice(inventory, katas)
     submission = Submission.collect(choice.fetch, katas)
@@ -155,6 +161,8 @@ def choose(inventory: Inventory, katas: list[Kata]) -> Work:
         if not any(flag.needs_attention for flag in flags):
             flags.append(Flag("missing", "No assigned file was found."))
         return Work(None, flags)
-    if all(chosen[kata.file].is_unwritten(kata) for kata in readable):
+    unwritten = [kata for kata in readable if chosen[kata.file].is_unwritten(kata)]
+    if unwritten == readable:
         flags.append(Flag("untouched", "Every step handed in is empty or still the stub."))
+    flags += _answers_left_out(inventory, unwritten)
     return Work(submission, flags, {name: source.where for name, source in chosen.items()})

@@ -53,7 +53,7 @@ def _may_be_a_person(name: str) -> bool:
     return any(word not in _WHOLE_WORDS for word in words) or (words == ["submission"] and rest[-1].isdigit())
 
 
-def _steps_in(nodes: list[Node], katas: list[Kata]) -> set[str]:
+def steps_in(nodes: list[Node], katas: list[Kata]) -> set[str]:
     work = HandIn(Student("", ""), [_part(node) for node in nodes], katas).open()
     return {kata.file for kata in katas if kata.file in work.sources}
 
@@ -78,13 +78,13 @@ def as_class(nodes: list[Node], katas: list[Kata]) -> Layout | None:
     for node in filter(is_code, nodes):
         loose[_loose_owner(node)].append(node)
     unowned = loose.pop("", [])
-    steps_of = {owner: steps for owner, files in loose.items() if (steps := _steps_in(files, katas))}
+    steps_of = {owner: steps for owner, files in loose.items() if (steps := steps_in(files, katas))}
 
-    if _steps_in(unowned, katas):  # answers lie right here, so it takes two other people's to make it a class
-        is_class = len(list(islice((node for node in people if _steps_in([node], katas)), 2))) == 2
+    if steps_in(unowned, katas):  # answers lie right here, so it takes two other people's to make it a class
+        is_class = len(list(islice((node for node in people if steps_in([node], katas)), 2))) == 2
     elif steps_of:  # one student's freely named files each answer another step
         answers = Counter(step for steps in steps_of.values() for step in steps)
-        is_class = max(answers.values()) > 1 or any(_steps_in([node], katas) for node in people)
+        is_class = max(answers.values()) > 1 or any(steps_in([node], katas) for node in people)
     else:
         is_class = len(people) > 1 or _are_numbered_alike(containers)
     if not is_class:

@@ -37,6 +37,7 @@ class Part:
 class Inventory:
     sources: list[Source] = field(default_factory=list)
     others: list[str] = field(default_factory=list)  # files that are not Python
+    plain_cells: list[Source] = field(default_factory=list)  # for each notebook, the code that saves no file
     flags: list[Flag] = field(default_factory=list)
 
 
@@ -149,6 +150,8 @@ class _Walk:
                     self.found.sources.append(
                         Source((*folder, *subfolder), name, place, content, self.part.upload, True)
                     )
+        plain = "\n".join(text for text in texts if not _SAVING_MAGIC.match(text)).encode(errors="replace")
+        self.found.plain_cells.append(Source(folder, node.name, f"a cell of {where} that has no `%%kata`", plain))
         if len(self.found.sources) == before:
             self.found.others.append(f"{where} (which has no `%%kata` cell)")
 

@@ -11,7 +11,7 @@ from gptkata.grader.modes.classroom.roster.exports import CANVAS, NO_GRADE, WORK
 from gptkata.grader.modes.classroom.roster.matching import Matches, match
 from gptkata.grader.modes.classroom.roster.sheet import Row
 from gptkata.grader.results import UsageProblem
-from gptkata.grader.results.classroom import Flag, Student
+from gptkata.grader.results.classroom import Flag, Student, some_of
 
 _NOT_TO_BE_GRADED = ("ex", "excused", "n/a")
 _NUMBER = re.compile(r"(?P<whole>[0-9][0-9,.' \xa0\u202f]{0,15}?)(?:(?P<mark>[.,])(?P<fraction>[0-9]{1,20}))?")
@@ -67,14 +67,22 @@ class Roster:
         return cells[0] if cells and (export.column("Maximum Grade") or _number(cells[0])) else ""
 
     def complete(self, students: list[Student]) -> list[Student]:
-        """The same students, with their names as the roster has them, and the times that a worksheet gives."""
+        """The same students, with the roster's names and emails, and the times that a worksheet gives."""
         matches = match(self.export, students)
+        if not (matches.rows or matches.doubts):
+            who = some_of((student.label for student in students), 3)
+            raise UsageProblem(
+                f"{self.export.path} has no row for anyone who handed in: {who}. Is it this class's export?"
+            )
+        keys = self.export.key_columns()
         time_column = self.export.column("Last modified (submission)")
         completed = []
         for student in students:
             if rows := matches.rows.get(student):
                 name = student.name if student in matches.groups else self.export.name(rows[0]) or student.name
-                student = replace(student, name=name, submitted=student.submitted or _time(rows[0][time_column]))
+                emails = tuple(row[column] for row in rows for column in keys if "@" in row[column])
+                submitted = student.submitted or _time(rows[0][time_column])
+                student = replace(student, name=name, submitted=submitted, roster_emails=emails)
             completed.append(student)
         return completed
 
@@ -83,10 +91,14 @@ class Roster:
         matches = match(self.export, [student for student, _ in scores])
         scale = self.maximum / out_of if self.maximum and out_of else 1
         mark = self._decimal_mark()
+        written = {
+            student: f"{score * scale:.2f}".rstrip("0").rstrip(".").replace(".", mark)
+            for student, score in scores
+            if score is not None
+        }
         flags, grades = [], {}
-        for student, score in scores:
-            for row in matches.rows.get(student, []) if score is not None else []:
-                grade = f"{(score or 0) * scale:.2f}".rstrip("0").rstrip(".").replace(".", mark)
+        for student, grade in written.items():
+            for row in matches.rows.get(student, []):
                 old, who = row[self.grade_column], self._describe(row)
                 if old.lower() in _NOT_TO_BE_GRADED:
                     flags.append(Flag("excused", f"{who} is marked {old}, which was kept in place of {grade}."))
@@ -102,7 +114,7 @@ class Roster:
             flags.insert(0, Flag("decimals", text, in_english))
         flags = [
             *self._about_the_maximum(out_of),
-            *self._unmatched([student for student, _ in scores], matches),
+            *self._unmatched([student for student, _ in scores], matches, written),
             *flags,
         ]
         return self.export.sheet.with_cells(self.grade_column, grades), flags
@@ -127,13 +139,14 @@ class Roster:
         text = f"{self.heading} is out of {self.maximum:g} and the scores are out of {out_of:g}, so they were scaled."
         return [Flag("scaled", text)]
 
-    def _unmatched(self, students: list[Student], matches: Matches) -> list[Flag]:
+    def _unmatched(self, students: list[Student], matches: Matches, grades: dict[Student, str]) -> list[Flag]:
         flags = []
         for student in students:
             if student not in matches.rows:
                 who = student.name if student.name == student.id else f"{student.name} ({student.id})"
                 why = matches.doubts.get(student, "has no row in the roster")
-                flags.append(Flag("unmatched", f"{who} {why}. Enter that grade by hand."))
+                advice = f" Enter the grade {grades[student]} by hand." if student in grades else ""
+                flags.append(Flag("unmatched", f"{who} {why}.{advice}"))
         taken = {row for rows in matches.rows.values() for row in rows}
         for row in self.export.rows:
             if row not in taken:

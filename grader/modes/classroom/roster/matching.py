@@ -98,6 +98,11 @@ def match(export: Export, students: list[Student]) -> Matches:
         elif by_id and by_alias and not set(by_id) & set(by_alias):
             matches.doubts[student] = "has an id and an email or login that point to different rows"
             continue
+        elif by_name and (by_key := by_id or by_alias) and not set(by_key) & set(by_name):
+            matches.doubts[student] = (
+                f"has the id or email in row {by_key[0].number}, but the name in row {by_name[0].number}"
+            )
+            continue
         else:
             weakness, rows = (0, by_id) if by_id else (1, by_alias) if by_alias else (2, by_name)
         if len(rows) > 1 and student not in matches.groups and len({row[own_key] or row for row in rows}) > 1:
