@@ -280,3 +280,10 @@ def test_twins_in_a_first_run_are_not_called_unchanged(tmp_path):
 def test_a_file_name_in_an_error_stays_text(tmp_path):
     done = gptkata("grade", lms.write_files(tmp_path / "zoe", {"\x1b]0;title\a.pdf": b""}), "--out", tmp_path / "out")
     assert done.returncode == 2 and r"\x1b]0;title\x07.pdf" in done.stderr
+
+
+def test_a_name_that_the_locale_cannot_spell_still_gets_a_page(tmp_path):
+    path = class_of(tmp_path, Zoë=RIGHT, one=RIGHT)
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = grade_class(path, tmp_path / "out", "--jobs", 1, *assignment(tmp_path), env=os.environ | ascii_only)
+    assert (tmp_path / "out" / result["students"]["Zoë"]["feedback"]).is_file()

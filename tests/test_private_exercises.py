@@ -15,10 +15,10 @@ from gptkata.grader.engine.kata import KIT, all_katas, use_private_katas
 from gptkata.grader.engine.private import load_private
 from gptkata.grader.engine.request import Request
 from gptkata.grader.engine.submission import Submission
-from gptkata.grader.modes.proving.materials import requirements_of
-from gptkata.grader.modes.proving.proof import prove, require_gradable
 from gptkata.grader.modes.classroom.assignment import Assignment
 from gptkata.grader.modes.classroom.graders import grader_digest
+from gptkata.grader.modes.proving.materials import requirements_of
+from gptkata.grader.modes.proving.proof import prove, require_gradable
 from gptkata.grader.results import UsageProblem
 
 PAGE = (KIT / "docs" / "private-exercises.md").read_text(encoding="utf-8")

@@ -87,7 +87,7 @@ def test_excused_and_ungraded_cells_are_kept_and_a_changed_grade_is_flagged(rost
 
 
 def test_scores_are_scaled_to_the_rosters_maximum_with_one_flag(roster):
-    scores = (ZOE, 100), (ONE, 50), (OTHER, 100 / 3)
+    scores = (ZOE, 100), (ONE, 50), (Student("13", "13"), 100 / 3)
     for text in (CANVAS, WORKSHEET):
         assert fill(roster(text), *scores, out_of=100) == (text.format(80, 40, 26.67), ["scaled"])
 

@@ -1,6 +1,7 @@
 """One pass over a class: what is stored is recalled, and the rest is graded side by side and stored as it comes."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -38,10 +39,11 @@ class _Task:
 
 def _page_names(students: list[Student]) -> list[str]:
     """Safe on any file system, and distinct even on one that ignores case."""
-    names, taken = [], Counter[str]()
+    names, taken, encoding = [], Counter[str](), sys.getfilesystemencoding()
     for student in students:
         label = student.id if student.label == student.id else f"{student.id}-{student.name}"
-        stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", label))[:50].strip("_-") or "student"
+        label = unicodedata.normalize("NFC", label).encode(encoding, "replace").decode(encoding)
+        stem = re.sub(r"[^\w-]+", "_", label)[:50].strip("_-") or "student"
         taken[stem.casefold()] += 1
         number = taken[stem.casefold()]
         names.append(f"feedback/{stem}{f'.{number}' * (number > 1)}.html")
