@@ -74,7 +74,8 @@ def _descend(root: Node, katas: list[Kata], archives: Unpacker) -> tuple[Layout 
 
     Returns the class, the way to it, and the folders and archives that lie there.
     """
-    trail, passed, nesting = [root], [], 0
+    trail, nesting = [root], 0
+    passed: list[Node] = []
     while len(trail) <= MAX_FOLDER_DEPTH:
         folder = trail[-1]
         try:

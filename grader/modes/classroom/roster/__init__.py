@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from gptkata.grader.modes.classroom.roster.exports import CANVAS, NO_GRADE, WORKSHEET, Export, read_export
@@ -124,10 +124,9 @@ class Roster:
         export = self.export
         rows = [export.points_possible, *export.rows] if export.points_possible else export.rows
         own = [self._stated_maximum(), *(row[self.grade_column] for row in rows)]
-        for cells in (own, *rows):
-            for cell in cells:
-                if found := re.fullmatch(r"\d+([.,])\d\d?", cell):
-                    return found[1]
+        for cell in chain(own, *rows):
+            if found := re.fullmatch(r"\d+([.,])\d\d?", cell):
+                return found[1]
         return "."
 
     def _about_the_maximum(self, out_of: float) -> list[Flag]:
