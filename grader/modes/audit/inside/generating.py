@@ -1,0 +1,121 @@
+"""Finds the file's own sampling loop, and runs it within the context and past it."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+from .arguments import parameters_of
+from .building import GENERATOR_NAME, Built
+from .sizes import role_of
+from .subject import tensors_in
+
+NEW_TOKENS = 3
+_PROMPT = re.compile(r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|index|ind)|_(ids|tokens|idx)$")
+_TOTAL = re.compile(r"(?i)^(max_?)?(seq_?|total_?)?len(gth)?$")
+_COUNT = re.compile(r"(?i)new|steps|^n$|^(n|num|max)_?(tok|gen|char|sample|iter|word)|gen_?len|to_gen|^count$|^tokens_")
+_LONGEST_CONTEXT = 300
+
+
+class _SeenEnough(BaseException):
+    pass
+
+
+def find_generator(built: Built) -> tuple[str, Callable[..., Any]] | None:
+    model = built.subject.model
+    namespace = built.program.namespace(built.program.outline.main)
+    found = [(name, getattr(model, name)) for name in sorted(dir(type(model)), key=len) if GENERATOR_NAME.search(name)]
+    found += [(name, value) for name, value in namespace.items() if GENERATOR_NAME.search(name) and inspect.isfunction(value)]
+    for name, function in found:
+        if callable(function) and any(_PROMPT.search(each.name) for each in parameters_of(function)):
+            namespace.setdefault("model", model)
+            return name, function
+    return None
+
+
+def context_limit(built: Built) -> int | None:
+    """The longest input that the model takes, if there is one within reach."""
+    subject = built.subject
+
+    def takes(length: int) -> bool:
+        try:
+            subject.call(subject.sample_ids(1, length))
+        except Exception:
+            return False
+        return True
+
+    low, stated = subject.shape[1], built.program.sizing.stated.get("context", 0)
+    high = min(2 * stated + 3 if stated else _LONGEST_CONTEXT, _LONGEST_CONTEXT)
+    if low <= stated < high and not takes(stated + 1) and takes(stated):
+        return stated
+    if takes(high):
+        return None
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if takes(middle) else (low, middle)
+    return low
+
+
+def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor, context: int) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    parameters = parameters_of(function)
+    is_count = [each.name for each in parameters if _COUNT.search(each.name) and "sample" not in each.name]
+    for each in parameters:
+        name, required = each.name, each.default is each.empty
+        if re.fullmatch(r"(?i)\w*(model|gpt|net)|m", name):
+            given[name] = built.subject.model
+        elif name in is_count[:1]:
+            given[name] = NEW_TOKENS
+        elif _TOTAL.search(name) and not is_count:
+            given[name] = prompt.size(1) + NEW_TOKENS
+        elif role_of(name) == "context" and name != "context":
+            given[name] = context
+        elif _PROMPT.search(name) and not any(value is prompt for value in given.values()):
+            given[name] = prompt
+        elif re.fullmatch(r"top_?k|k", name) and each.default is not None:
+            given[name] = min(5, built.subject.id_limit)
+        elif required or "device" in name:
+            given[name] = "cpu" if "device" in name else 1.0 if re.search("temp|top_?p", name) else None
+    return given
+
+
+@contextlib.contextmanager
+def _watching(built: Built, shown: list[torch.Tensor], stop_at_first: bool) -> Iterator[None]:
+    model = built.subject.model
+    forward = model.forward
+
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        shown.append(next(tensors_in((args, kwargs))).clone())
+        if stop_at_first or len(shown) > 4 * NEW_TOKENS:
+            raise _SeenEnough
+        return forward(*args, **kwargs)
+
+    vars(model)["forward"] = watched
+    try:
+        yield
+    finally:
+        del vars(model)["forward"]
+        model.eval()
+
+
+def generate(
+    built: Built, function: Callable[..., Any], prompt: torch.Tensor, context: int, stop_at_first: bool = False
+) -> dict[str, Any]:
+    """What the model was shown at each step, and the result or the error."""
+    shown: list[torch.Tensor] = []
+    found: dict[str, Any] = {"prompt": prompt.clone(), "shown": shown, "result": None, "error": None}
+    arguments = _arguments(built, function, prompt, context)
+    found["takes a total"] = any(map(_TOTAL.search, arguments)) and NEW_TOKENS not in [value for value in arguments.values() if type(value) is int]
+    built.subject.forget()
+    try:
+        with _watching(built, shown, stop_at_first):
+            result = function(**arguments)
+            found["result"] = next(tensors_in(result), None) if not inspect.isgenerator(result) else list(result) and None
+    except _SeenEnough:
+        pass
+    except Exception as error:
+        found["error"] = error
+    return found
