@@ -83,3 +83,8 @@ def watch(folder: Path, step: str | None) -> bool:
 def refuse_solution(folder: Path, step: str | None) -> None:
     if not _is_practice_now(_meant(folder), step):
         raise UsageProblem("Solutions wait for the end of the interview. `gptkata interview submit` ends it.")
+
+
+def refuse_audit(folder: Path) -> None:
+    if Interview(folder).is_open:
+        raise UsageProblem("An audit waits for the end of the interview. `gptkata check` says pass or fail.")

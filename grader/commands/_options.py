@@ -37,6 +37,18 @@ dir_option = click.option(
     help="The workspace. By default it is found from the current folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+seed_option = click.option("--seed", type=int, help="Repeat the inputs and weights of an earlier run.")
+cold_option = click.option("--cold", is_flag=True, help="Neither use nor start a background process.")
+report_option = click.option(
+    "--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write an HTML page."
+)
+
+
+def check_report_path(report: Path | None) -> None:
+    if report and report.suffix.lower() in (".py", ".ipynb"):
+        raise click.UsageError(f"--report would overwrite {report}. Give it a name such as report.html.")
+    if report and not report.parent.is_dir():
+        raise click.UsageError(f"--report can't be written, because there is no folder {report.parent}.")
 
 
 def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:

@@ -6,10 +6,14 @@ import click
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import (
     WHEN_ALL_PASS,
+    check_report_path,
+    cold_option,
     complete_step,
     dir_option,
     json_option,
     print_json,
+    report_option,
+    seed_option,
     warn,
     workspace_for,
 )
@@ -22,10 +26,10 @@ if TYPE_CHECKING:
 @click.command("check")
 @click.argument("steps", metavar="[STEP]...", nargs=-1, shell_complete=complete_step)
 @dir_option
-@click.option("--seed", type=int, help="Repeat the inputs and weights of an earlier run.")
+@seed_option
 @json_option
-@click.option("--cold", is_flag=True, help="Neither use nor start a background process.")
-@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write an HTML page.")
+@cold_option
+@report_option
 @click.option("--debug", is_flag=True, help="Run the failing scenario here, for breakpoint() and pdb. Records nothing.")
 def command(
     steps: tuple[str, ...],
@@ -59,10 +63,7 @@ def command(
     katas = list(map(find_kata, steps))
     folder = workspace_for(steps, folder)
     katas = list(dict.fromkeys(katas + [kata for group in groups for kata in _held(group, folder)])) or track
-    if report and report.suffix.lower() in (".py", ".ipynb"):
-        raise click.UsageError(f"--report would overwrite {report}. Give it a name such as report.html.")
-    if report and not report.parent.is_dir():
-        raise click.UsageError(f"--report can't be written, because there is no folder {report.parent}.")
+    check_report_path(report)
     if debug and (as_json or report):
         raise click.UsageError("--debug needs the terminal, so it can't be used with --json or --report.")
 

@@ -23,12 +23,25 @@ class Limits:
 
 
 @dataclass
+class AuditOrder:
+    """To audit one of the submission's files, which follows no stub."""
+
+    file: str
+    imports: dict[str, dict[str, str]] = field(default_factory=dict)  # for each file, the file behind a module's name
+    cells: list[list[int]] = field(default_factory=list)  # for a notebook, each code cell's first line and its number
+    model: str = ""
+    build: str = ""
+    forbidden: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Request:
     steps: list[str]
     submission: Submission
     seed: int = field(default_factory=fresh_seed)
     limits: Limits = Limits()
     replay: bool = False  # also return each failing scenario, for the debugger
+    audit: AuditOrder | None = None  # in place of steps
 
     def to_dict(self) -> dict[str, Any]:
         data = asdict(self)
@@ -39,7 +52,8 @@ class Request:
     def from_dict(cls, data: dict[str, Any]) -> "Request":
         files = {name: text.encode("latin-1") for name, text in data["submission"]["files"].items()}
         submission = Submission(files, data["submission"]["problems"])
-        return cls(data["steps"], submission, data["seed"], Limits(**data["limits"]), data["replay"])
+        audit = data["audit"] and AuditOrder(**data["audit"])
+        return cls(data["steps"], submission, data["seed"], Limits(**data["limits"]), data["replay"], audit)
 
 
 def as_line(message: dict[str, Any]) -> bytes:

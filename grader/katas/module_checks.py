@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from gptkata.grader.engine.judge.likeness import difference
+from gptkata.grader.engine.judge import properties
 from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial
 from gptkata.grader.engine.worker import modules
 from gptkata.grader.engine.worker.anatomy import Sizes
@@ -131,10 +131,8 @@ class ModuleUnderTest:
         x = self.new_input(trial, 2, 5)
         for training in (False, True):
             before, after = self.outputs(trial, x, self._changed(trial, x, (slice(None), -1)), training=training)
-            moved = (after - before)[:, :-1].abs()
-            trial.measured = f"moved by {float(moved.max()):.2g}"
-            if difference(after[:, :-1], before[:, :-1], TOLERANCE):
-                position = int(moved.amax((0, 2)).argmax())
+            trial.measured = f"moved by {float((after - before)[:, :-1].abs().max()):.2g}"
+            if (position := properties.leaks_to(before, after, changed=4)) is not None:
                 mode = " in training mode" if training else ""
                 raise Failure(
                     f"In {self.built}{mode}, changing the token at position 4 moves the output at position {position}."
@@ -143,7 +141,7 @@ class ModuleUnderTest:
     def keeps_rows_apart(self, trial: Trial) -> None:
         x = self.new_input(trial, 3, 5)
         before, after = self.outputs(trial, x, self._changed(trial, x, 1))
-        if difference(after[::2], before[::2], TOLERANCE):
+        if properties.other_rows_move(before, after, changed=1):
             raise Failure(f"In {self.built}, changing row 1 of the batch moves the output of another row.")
 
 

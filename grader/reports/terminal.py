@@ -50,10 +50,13 @@ def wrap(text: str, indent: int = 0) -> str:
     )
 
 
+def check_line(status: str, name: str, measured: str) -> str:
+    gap = " " if len(name) + len(measured) + 7 < width() else "\n    "
+    return f"  {mark(status)} {name}" + (gap + style(f"({as_text(measured)})", dim=True) if measured else "")
+
+
 def _check_lines(check: CheckResult, explained: set[str]) -> list[str]:
-    gap = " " if len(check.name) + len(check.measured) + 7 < width() else "\n    "
-    measured = gap + style(f"({as_text(check.measured)})", dim=True) if check.measured else ""
-    lines = [f"  {mark(check.status)} {check.name}{measured}"]
+    lines = [check_line(check.status, check.name, check.measured)]
     if check.mistakes and explained.issuperset(check.mistakes):
         lines.append(wrap("Same cause as above.", 6))
     elif check.message:

@@ -65,6 +65,7 @@ class StepResult:
 class RunResult:
     seed: int
     steps: list[StepResult]
+    audit: dict[str, Any] | None = None  # an Audit as plain data, if one was asked for
 
     @property
     def passed(self) -> bool:
@@ -79,4 +80,4 @@ class RunResult:
             return CheckResult(**fields, pictures=pictures)
 
         steps = [StepResult(**step | {"checks": [check(each) for each in step["checks"]]}) for step in data["steps"]]
-        return cls(data["seed"], steps)
+        return cls(data["seed"], steps, data.get("audit"))

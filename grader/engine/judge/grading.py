@@ -3,6 +3,7 @@
 import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict
 from typing import Literal
 
 from gptkata.grader.engine.host.pool import Pool
@@ -25,6 +26,11 @@ class Judge:
         self.passes: dict[tuple[str, str, str], bool] = {}
 
     def grade(self, request: Request, cancelled: threading.Event) -> RunResult:
+        if request.audit:
+            from gptkata.grader.engine.judge.audit.running import run_audit
+
+            with self.pool.worker(cancelled) as worker:
+                return RunResult(request.seed, [], asdict(run_audit(worker, request, request.audit)))
         katas = [find_kata(name) for name in request.steps]
         if len(self.passes) > _REMEMBERED_VERDICTS:
             self.passes = {}

@@ -47,15 +47,11 @@ def order_for(call: Call, probe: Probe) -> Order:
     return vars(call) | {"probe": (probe.__module__ if shared else "", probe.__name__)}
 
 
-class Session:
-    def __init__(self, worker: Worker, job: Job, limits: Limits) -> None:
-        self.worker, self.job, self.limits = worker, job, limits
+class Conversation:
+    def __init__(self, worker: Worker, limits: Limits) -> None:
+        self.worker, self.limits = worker, limits
         self.pending: Order = {}
         self.lost: Crash | None = None
-
-    def load(self) -> tuple[Any, str]:
-        self.send(self.job.as_order() | {"data_bytes": self.limits.data_bytes}, self.limits.import_cpu_seconds)
-        return self.receive()
 
     def send(self, order: Order, cpu_seconds: float | None = None) -> None:
         cpu_seconds = cpu_seconds or self.limits.cpu_seconds
@@ -77,6 +73,16 @@ class Session:
             log = self.worker.new_output()
             self.lost = Crash.from_loss(str(reason), log, self.worker.scratch.name, self.pending)
             return self.lost, split_log(log)[0]
+
+
+class Session(Conversation):
+    def __init__(self, worker: Worker, job: Job, limits: Limits) -> None:
+        super().__init__(worker, limits)
+        self.job = job
+
+    def load(self) -> tuple[Any, str]:
+        self.send(self.job.as_order() | {"data_bytes": self.limits.data_bytes}, self.limits.import_cpu_seconds)
+        return self.receive()
 
     def replay(self, order: Order | None) -> str:
         return base64.b64encode(wire.encode((self.job.as_order(), order))).decode()

@@ -34,7 +34,7 @@ class Layers:
     reached: list[torch.Tensor] = field(default_factory=list)  # every tensor that would get a gradient
 
 
-def _graph_in_order(output: torch.Tensor) -> tuple[list[Any], list[Any]]:
+def graph_in_order(output: torch.Tensor) -> tuple[list[Any], list[Any]]:
     """The graph's leaves, and its operations from first to last."""
     seen: set[Any] = {output.grad_fn} - {None}
     pending = list(seen)
@@ -55,7 +55,7 @@ def find_layers(model: nn.Module, output: torch.Tensor, width: int, skip: list[n
         if isinstance(module, (nn.Linear, nn.LayerNorm)) and all(module.weight is not table for table in skip)
     }
     bit_of = {weight: 1 << place for place, weight in enumerate(by_weight)}
-    leaves, operations = _graph_in_order(output)
+    leaves, operations = graph_in_order(output)
     found = Layers(reached=[leaf.variable for leaf in leaves])
 
     # For each node, a bit for every layer whose weight feeds it. A layer is used where its weight first multiplies.

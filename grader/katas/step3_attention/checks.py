@@ -3,6 +3,7 @@ import math
 import torch
 
 from gptkata.grader.engine.judge.likeness import difference
+from gptkata.grader.engine.judge.properties import as_root
 from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial, Undecided, check
 from gptkata.grader.engine.worker import modules, probes
 from gptkata.grader.katas.masks import causal, scattered
@@ -101,8 +102,7 @@ def _divisor(trial: Trial, layer: ModuleUnderTest) -> float:
 def scale(trial: Trial) -> None:
     """scores are scaled by the head size"""
     divisor = _divisor(trial, MAIN)
-    squared = round(divisor**2)
-    shown = f"√{squared}" if squared > 1 and math.isclose(squared, divisor**2, rel_tol=1e-3) else f"{divisor:.3g}"
+    shown = as_root(divisor)
     trial.measured = f"divided by {shown}"
     if not math.isclose(divisor, math.sqrt(6), rel_tol=1e-3):
         ODD.outputs(trial, ODD.new_input(trial, 2, 4))  # a second size tells √heads from 2, and the like

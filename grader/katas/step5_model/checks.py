@@ -3,8 +3,8 @@ from collections import Counter
 from typing import Any
 
 import torch
-from torch.nn import functional as F
 
+from gptkata.grader.engine.judge.properties import loss_on_random_targets
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 from gptkata.grader.katas.module_checks import LOOSE, ModuleUnderTest
 from gptkata.grader.results import Picture
@@ -129,8 +129,7 @@ def initialised(trial: Trial) -> None:
 @check(layers)
 def first_loss(trial: Trial) -> None:
     """first loss ≈ ln V"""
-    # Averaged over every possible target, so that luck in drawing targets plays no part.
-    loss = float(-F.log_softmax(trial.once(_as_built)["logits"].float(), -1).mean())
+    loss = loss_on_random_targets(trial.once(_as_built)["logits"])
     trial.measured = f"{loss:.3f}, and ln 94 = {math.log(94):.3f}"
     if abs(loss - math.log(94)) > 0.2:
         fault = trial.once(_init_fault)

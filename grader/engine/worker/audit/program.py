@@ -54,7 +54,9 @@ def _compiled(statement: ast.stmt, filename: str) -> CodeType:
 
 
 @cache
-def _slice(outline: Outline, file: str, wanted: frozenset[str], never: frozenset[str]) -> tuple[list[ast.stmt], set[str]]:
+def _slice(
+    outline: Outline, file: str, wanted: frozenset[str], never: frozenset[str]
+) -> tuple[list[ast.stmt], set[str]]:
     return needed(outline.statements(file), wanted, set(never))
 
 

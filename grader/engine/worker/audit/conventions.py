@@ -126,7 +126,9 @@ def discover(subject: Subject, sizing: Sizing, outline: Outline) -> None:
         masks = masks[1:]
     # A script that reads logits[:, -1] and never transposes its batches has rows first, whatever its model wants.
     rows_first = re.search(r"\[:, *-\w", outline.text) and not re.search(r"\.t\(\)|transpose\(0, *1\)", outline.text)
-    rows_first = rows_first or re.search(r"(?i)\b(B|batch(_size)?), *\w+ *= *\w+\.(shape|size\(\))", outline.source_of(type(subject.model).__name__))
+    rows_first = rows_first or re.search(
+        r"(?i)\b(B|batch(_size)?), *\w+ *= *\w+\.(shape|size\(\))", outline.source_of(type(subject.model).__name__)
+    )
     best = list(as_is.values()) if as_is else []
     for time_first in (False, True)[: 1 if rows_first else 2]:
         for mask in dict.fromkeys([plain.mask, *masks]):

@@ -146,7 +146,9 @@ class Builder:
     ) -> Built:
         outline, births = self.outline, Births(self.outline, limit)
         models = [each for each in self.candidates if each not in outline.parts_of(name)[1:]]
-        program = Program(outline, self.imports, sizing, self._wanted(name, how), self.candidates[:1] + [name] if how else models)
+        program = Program(
+            outline, self.imports, sizing, self._wanted(name, how), self.candidates[:1] + [name] if how else models
+        )
         during, call = "constructor", name
         torch.manual_seed(self.seed)
         try:
@@ -162,7 +164,11 @@ class Builder:
                         arguments.take_from(how)
                     arguments.complete(with_own_configs)
                     call, births.count = str(arguments), 0
-                    if sizing.changes in tried or limit < MAX_PARAMETERS and sizing.stated.get("context", 0) > _SHORT_CONTEXT:
+                    if (
+                        sizing.changes in tried
+                        or limit < MAX_PARAMETERS
+                        and sizing.stated.get("context", 0) > _SHORT_CONTEXT
+                    ):
                         raise TooBig
                     model = model_class(**arguments.values)
             if not isinstance(model, nn.Module):
@@ -172,7 +178,11 @@ class Builder:
             subject = Subject(model.float())
             discover(subject, sizing, outline)
         except BaseException as error:
-            cause = program.failures.get(getattr(error, "name", None) or "", error) if isinstance(error, NameError) else error
+            cause = (
+                program.failures.get(getattr(error, "name", None) or "", error)
+                if isinstance(error, NameError)
+                else error
+            )
             if isinstance(cause, MemoryError) or "allocate memory" in str(cause):
                 cause = TooBig()
             if isinstance(cause, TooBig):

@@ -94,7 +94,11 @@ class StandIn:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if not is_installed(self._dotted) and (name.islower() or name.isupper()) and not re.search("^get_|_$|func", name):
+        if (
+            not is_installed(self._dotted)
+            and (name.islower() or name.isupper())
+            and not re.search("^get_|_$|func", name)
+        ):
             try:
                 return self._sizing.guess(name)  # as from a config.py that did not come along
             except KeyError:

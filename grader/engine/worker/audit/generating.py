@@ -14,7 +14,9 @@ from .sizes import role_of
 from .subject import tensors_in
 
 NEW_TOKENS = 3
-_PROMPT = re.compile(r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|index|ind)|_(ids|tokens|idx)$")
+_PROMPT = re.compile(
+    r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|index|ind)|_(ids|tokens|idx)$"
+)
 _TOTAL = re.compile(r"(?i)^(max_?)?(seq_?|total_?)?len(gth)?$")
 _COUNT = re.compile(r"(?i)new|steps|^n$|^(n|num|max)_?(tok|gen|char|sample|iter|word)|gen_?len|to_gen|^count$|^tokens_")
 _LONGEST_CONTEXT = 300
@@ -28,7 +30,9 @@ def find_generator(built: Built) -> tuple[str, Callable[..., Any]] | None:
     model = built.subject.model
     namespace = built.program.namespace(built.program.outline.main)
     found = [(name, getattr(model, name)) for name in sorted(dir(type(model)), key=len) if GENERATOR_NAME.search(name)]
-    found += [(name, value) for name, value in namespace.items() if GENERATOR_NAME.search(name) and inspect.isfunction(value)]
+    found += [
+        (name, value) for name, value in namespace.items() if GENERATOR_NAME.search(name) and inspect.isfunction(value)
+    ]
     for name, function in found:
         if callable(function) and any(_PROMPT.search(each.name) for each in parameters_of(function)):
             namespace.setdefault("model", model)
@@ -108,12 +112,16 @@ def generate(
     shown: list[torch.Tensor] = []
     found: dict[str, Any] = {"prompt": prompt.clone(), "shown": shown, "result": None, "error": None}
     arguments = _arguments(built, function, prompt, context)
-    found["takes a total"] = any(map(_TOTAL.search, arguments)) and NEW_TOKENS not in [value for value in arguments.values() if type(value) is int]
+    found["takes a total"] = any(map(_TOTAL.search, arguments)) and NEW_TOKENS not in [
+        value for value in arguments.values() if type(value) is int
+    ]
     built.subject.forget()
     try:
         with _watching(built, shown, stop_at_first):
             result = function(**arguments)
-            found["result"] = next(tensors_in(result), None) if not inspect.isgenerator(result) else list(result) and None
+            found["result"] = (
+                next(tensors_in(result), None) if not inspect.isgenerator(result) else list(result) and None
+            )
     except _SeenEnough:
         pass
     except Exception as error:

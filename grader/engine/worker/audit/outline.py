@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType
 
-from .rewriting import Rewriter, last_name
-from .sizes import role_of
+from .rewriting import Rewriter, last_name, parameter_names
+from .sizes import SMALL, role_of
 from .slicing import names_read, simple_statements, unguarded
 
 Place = tuple[str, int]  # file and line
@@ -79,7 +79,9 @@ class Outline:
 
     def is_module(self, name: str, depth: int = 0) -> bool:
         bases = [last_name(base) for base in self.classes[name].bases]
-        if any(base in self.classes and base != name and depth < 9 and self.is_module(base, depth + 1) for base in bases):
+        if any(
+            base in self.classes and base != name and depth < 9 and self.is_module(base, depth + 1) for base in bases
+        ):
             return True
         foreign = [base for base in bases if base not in self.classes or base == name]
         return any(re.search(r"(?<!Data)Module|Sequential|PreTrainedModel", base) for base in foreign) or (
@@ -140,8 +142,23 @@ class Outline:
             site
             for site in reversed(self._calls)
             if last_name(site.call.func) == name
-            and (site.file != home or site.call.lineno > (node.end_lineno or 0) or site.function and site.call.lineno < node.lineno)
+            and (
+                site.file != home
+                or site.call.lineno > (node.end_lineno or 0)
+                or site.function
+                and site.call.lineno < node.lineno
+            )
         ]
+
+    def example_call(self, name: str) -> str:
+        """A call of the class for the user to adapt."""
+
+        def value(parameter: str) -> object:
+            config = next((each for each in self.classes if not self.is_module(each) and self.holds_sizes(each)), None)
+            return f"{config}()" if config and CONFIG_NAME.search(parameter) else SMALL.get(role_of(parameter), "...")
+
+        names = parameter_names(self.classes[name]) if name in self.classes else []
+        return f"{name}({', '.join(f'{each}={value(each)}' for each in names[:8])})"
 
     def model_calls(self, name: str) -> list[ast.Call]:
         """Where the file seems to run the model of this class."""
@@ -165,7 +182,9 @@ class Outline:
         return {
             last_name(node)
             for node in nodes
-            if isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Load) and node not in called
+            if isinstance(node, (ast.Attribute, ast.Subscript))
+            and isinstance(node.ctx, ast.Load)
+            and node not in called
             if (owner := last_name(node.value)) == parameter or CONFIG_NAME.search(owner)
         } - {""}
 

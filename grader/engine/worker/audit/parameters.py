@@ -65,7 +65,12 @@ def _side_outputs(built: Built, ids: torch.Tensor) -> list[torch.Tensor]:
         returned = subject.call(ids, ids.roll(-1, 1))
     except Exception:
         returned = subject.call(ids)
-    kept = [value for module in subject.model.modules() for name, value in vars(module).items() if "loss" in name.lower() or "aux" in name]
+    kept = [
+        value
+        for module in subject.model.modules()
+        for name, value in vars(module).items()
+        if re.search(r"(?i)loss|aux|rout|gat|balanc", name)
+    ]
     return list(tensors_in((returned, kept)))
 
 
@@ -88,7 +93,9 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     unreached = [name for name, weight in trainable.items() if weight not in reached]
     idle = {name for name in unreached if named[name] not in on_the_side}
     alive = {part for name in trainable if name not in idle for part in _ancestors(name)}
-    groups = dict.fromkeys(next(part for part in _ancestors(name) if part not in alive) for name in trainable if name in idle)
+    groups = dict.fromkeys(
+        next(part for part in _ancestors(name) if part not in alive) for name in trainable if name in idle
+    )
 
     def matters(path: str) -> bool:
         weights = [named[name] for name in idle if path in _ancestors(name)]
@@ -116,14 +123,23 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
                 "ran": any(path in _ancestors(name) for name in ran),
                 "matters": matters(path),
                 "has another use": _has_another_use(built, path),
-                "is an expert": bool(re.search(r"(?i)expert|moe", path + type(_owner(model, path.rpartition(".")[0] or path)[0]).__name__)),
+                "is routing": bool(
+                    re.search(
+                        r"(?i)expert|moe|router",
+                        path + type(_owner(model, path.rpartition(".")[0] or path)[0]).__name__,
+                    )
+                ),
             }
             for path in list(groups)[:24]
         ],
         "idle thirds": [
             (name, places.parameters.get(weight))
             for name, weight in trainable.items()
-            if weight.grad is not None and weight.ndim == 2 and weight.size(0) == 3 * weight.size(1) and ran and trace.attentions
+            if weight.grad is not None
+            and weight.ndim == 2
+            and weight.size(0) == 3 * weight.size(1)
+            and ran
+            and trace.attentions
             if sum(not third.any() for third in weight.grad.chunk(3)) == 1
         ],
         "side only": [name for name in unreached if name not in idle],
@@ -147,11 +163,22 @@ def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
     def found(module: nn.Module, path: str, place: Any, times: int, attends: bool) -> dict[str, Any]:
         owners = [model.get_submodule(part) for part in ["", *_ancestors(path)[:-1]]]
         source = "".join(outline.source_of(type(owner).__name__) for owner in owners)
-        return {"name": path, "class": type(module).__name__, "place": place, "times": times, "attends": attends, "source": source}
+        return {
+            "name": path,
+            "class": type(module).__name__,
+            "place": place,
+            "times": times,
+            "attends": attends,
+            "source": source,
+        }
 
     calls: dict[nn.Module, list[Any]] = {}
     for call in trace.calls:
-        if call.module in trace.names and any(weight.requires_grad for weight in call.module.parameters()):
+        if (
+            call.module in trace.names
+            and call.inputs
+            and any(weight.requires_grad for weight in call.module.parameters())
+        ):
             calls.setdefault(call.module, []).append(call)
     reported: list[str] = []
     for module, path in trace.names.items():
@@ -173,7 +200,9 @@ def parts(built: Built, trace: Trace) -> dict[str, Any]:
     token_table = tables[0] if tables else None
     attention_modules = {each["module"] for each in trace.attentions}
     # A single head's parent holds the output projection.
-    attention_modules |= {re.sub(r"\.\w+\.\d+$", "", name) for name in attention_modules if re.search(r"(?i)(head|att)\w*\.\d+$", name)}
+    attention_modules |= {
+        re.sub(r"\.\w+\.\d+$", "", name) for name in attention_modules if re.search(r"(?i)(head|att)\w*\.\d+$", name)
+    }
     vocab_sized = range(subject.table_rows - 4, subject.table_rows + 129)
     last_linear = next((each.module for each in reversed(trace.operations) if each.name == "linear"), None)
 
@@ -190,10 +219,14 @@ def parts(built: Built, trace: Trace) -> dict[str, Any]:
             return "position table" if weight.squeeze().ndim == 2 and not isinstance(module, nn.Linear) else "other"
         if path == last_linear and isinstance(module, nn.Linear) and module.out_features in vocab_sized:
             return "head"
-        if re.search(r"(?i)mlp|\bff|feed|expert|moe|fc|linear[12]", " ".join([name, *owners])) and not re.search(r"(?i)att", owners[-1] if owners else ""):
+        if re.search(r"(?i)mlp|\bff|feed|expert|moe|fc|linear[12]", " ".join([name, *owners])) and not re.search(
+            r"(?i)att", owners[-1] if owners else ""
+        ):
             in_attention = re.search(r"(?i)att(n|ention)[^.]*\.\w+\.\w+$", name)
             return "attention" if in_attention else "feed-forward"
-        if attention_modules.intersection(_ancestors(name)) or re.search(r"(?i)att(n|ention)", " ".join([name, *owners[-2:]])):
+        if attention_modules.intersection(_ancestors(name)) or re.search(
+            r"(?i)att(n|ention)", " ".join([name, *owners[-2:]])
+        ):
             return "attention"
         return "feed-forward" if re.search(r"\.\d+\.", name) else "other"
 

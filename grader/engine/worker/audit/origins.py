@@ -7,8 +7,8 @@ import torch
 from .tracing import ModuleCall, Operation, Trace
 
 
-def _spreads(one: torch.Tensor, other: torch.Tensor, shape: tuple[int, int], axis: int) -> bool:
-    """The inputs differ only at the end of `axis`. Do these differ anywhere but at the end of an axis of that size?"""
+def _spreads(one: torch.Tensor, other: torch.Tensor, shape: tuple[int, int], axis: int, allowed: slice) -> bool:
+    """Whether these differ outside the `allowed` part of each axis that has the size of the input's `axis`."""
     if one.shape != other.shape or not one.is_floating_point() or one.numel() < 2:
         return False
     one, other = one.nan_to_num(0, 0, 0).clamp(-1e3, 1e3), other.nan_to_num(0, 0, 0).clamp(-1e3, 1e3)
@@ -17,25 +17,29 @@ def _spreads(one: torch.Tensor, other: torch.Tensor, shape: tuple[int, int], axi
         changed = changed.unflatten(changed.shape.index(shape[0] * shape[1]), shape)
     for dimension, size in enumerate(changed.shape):
         if size == shape[axis]:
-            changed.select(dimension, -1).fill_(False)
+            changed.movedim(dimension, 0)[allowed] = False
     return bool(changed.any())
 
 
 def _described(trace: Trace, call: ModuleCall, operation: Operation | None) -> dict[str, Any]:
-    found = {"module": call.name, "class": type(call.module).__name__, "place": call.place}
+    found: dict[str, Any] = {"module": call.name, "place": call.place}
     found["source"] = trace.outline.source_of(type(call.module).__name__)
     if operation:
-        found |= {"operation": operation.name, "place": operation.place, "axes": operation.output.ndim}
-        found |= {"attention": operation.attention, "attentions before": call.attentions_before}
+        found |= {"operation": operation.name, "place": operation.place, "attention": operation.attention}
+        found["in a norm"] = "norm" in (operation.name + type(call.module).__name__).lower() or operation.name != "mean"
+        found["module attends"] = call.attentions_after > call.attentions_before
+        found["has attended"] = any(each is operation.attention for each in trace.attentions[call.attentions_before :])
     return found
 
 
 def first_spread(one: Trace, other: Trace, axis: int) -> dict[str, Any] | None:
     """The innermost module whose input is clean and whose output is not, and the operation in it."""
     shape = (one.ids.size(0), one.ids.size(1))
+    at = int((one.ids != other.ids).nonzero()[0, axis])
+    allowed = slice(at, None if axis else at + 1)  # later positions may change, and no other row
 
     def spreads(ours: list[torch.Tensor], theirs: list[torch.Tensor]) -> bool:
-        return any(_spreads(a, b, shape, axis) for a, b in zip(ours, theirs, strict=False))
+        return any(_spreads(a, b, shape, axis, allowed) for a, b in zip(ours, theirs, strict=False))
 
     twins: dict[torch.nn.Module, list[ModuleCall]] = {}
     for call in other.calls:
@@ -61,5 +65,7 @@ def first_spread(one: Trace, other: Trace, axis: int) -> dict[str, Any] | None:
 def first_nan(trace: Trace) -> dict[str, Any] | None:
     for index, operation in enumerate(trace.operations):
         if operation.output.isnan().any():
-            return next((_described(trace, call, operation) for call in trace.calls if call.start <= index < call.end), None)
+            return next(
+                (_described(trace, call, operation) for call in trace.calls if call.start <= index < call.end), None
+            )
     return None

@@ -59,7 +59,13 @@ def _make_dropout_switchable() -> None:
         return dropout(input, p, training, inplace) if Dropout.allowed else input
 
     def switched_attention(
-        query: Any, key: Any, value: Any, attn_mask: Any = None, dropout_p: float = 0, is_causal: bool = False, **more: Any
+        query: Any,
+        key: Any,
+        value: Any,
+        attn_mask: Any = None,
+        dropout_p: float = 0,
+        is_causal: bool = False,
+        **more: Any,
     ) -> Any:
         rate = dropout_p if Dropout.allowed else 0.0
         return attention(query, key, value, attn_mask=attn_mask, dropout_p=rate, is_causal=is_causal, **more)
@@ -68,6 +74,8 @@ def _make_dropout_switchable() -> None:
 
 
 def prepare() -> None:
+    # `Program` finds the user's modules itself. On the path, their tokenize.py would be taken for Python's.
+    sys.path[:] = [folder for folder in sys.path if not folder.startswith(os.getcwd())]
     vars(torch)["compile"] = vars(torch.jit)["script"] = vars(torch.compiler)["disable"] = _unchanged
     vars(torch.utils.checkpoint)["checkpoint"] = _without_checkpoint
     vars(time)["sleep"] = lambda seconds: None

@@ -50,6 +50,12 @@ def tensors_in(value: Any, depth: int = 0) -> Iterator[torch.Tensor]:
         yield from tensors_in(getattr(value, "__dict__", {}), depth + 1)
 
 
+def ordinary_ids(limit: int, shape: tuple[int, int], generator: torch.Generator) -> torch.Tensor:
+    """The lowest and highest ids are left out, as they often stand for padding."""
+    margin = min(4, limit // 4)
+    return torch.randint(margin, limit - margin, shape, generator=generator)
+
+
 def is_mask(tensor: torch.Tensor) -> bool:
     """For a mask that is kept as a parameter."""
     if tensor.ndim < 2 or tensor.size(-1) != tensor.size(-2) or not tensor.numel():
@@ -119,10 +125,16 @@ class Subject:
     def call(self, ids: torch.Tensor, targets: torch.Tensor | None = None) -> Any:
         """Whatever the model returns."""
         how, (batch, length) = self.convention, ids.shape
-        given = {each.name: self._argument(each.name, batch, length) for each in self.parameters if each.default is each.empty}
+        given = {
+            each.name: self._argument(each.name, batch, length)
+            for each in self.parameters
+            if each.default is each.empty
+        }
 
         def arranged(rows: torch.Tensor) -> torch.Tensor:
-            return (rows[0] if how.unbatched else rows.T if how.time_first else rows).clone(memory_format=torch.contiguous_format)
+            return (rows[0] if how.unbatched else rows.T if how.time_first else rows).clone(
+                memory_format=torch.contiguous_format
+            )
 
         if self.targets_name and (targets is not None or how.with_targets):
             given[self.targets_name] = arranged(torch.ones_like(ids) if targets is None else targets)
@@ -150,8 +162,10 @@ class Subject:
                 found.append(tensor if self.convention.time_first else tensor.transpose(0, 1))
         if not found:
             shapes = ", ".join(str(tuple(tensor.shape)) for tensor in itertools.islice(tensors_in(output), 3))
-            raise NotALanguageModel(f"For ids {(batch, length)} it returns {shapes or 'no tensor'}, and not logits (B, T, V).")
-        return min(found, key=lambda logits: abs(logits.size(-1) - self.table_rows))
+            raise NotALanguageModel(
+                f"For ids {(batch, length)} it returns {shapes or 'no tensor'}, and not logits (B, T, V)."
+            )
+        return min(found, key=lambda logits: (abs(logits.size(-1) - self.table_rows), bool((logits >= 0).all())))
 
     def logits(self, ids: torch.Tensor) -> torch.Tensor:
         if self.convention.unbatched and len(ids) > 1:
@@ -160,6 +174,4 @@ class Subject:
         return torch.cat([self.logits_in(self.call(ids[:, :end]), len(ids), end) for end in ends], 1)
 
     def sample_ids(self, batch: int, length: int) -> torch.Tensor:
-        """The lowest and highest ids are left out, as they often stand for padding."""
-        margin = min(4, self.id_limit // 4)
-        return torch.randint(margin, self.id_limit - margin, (batch, length), generator=torch.Generator().manual_seed(0))
+        return ordinary_ids(self.id_limit, (batch, length), torch.Generator().manual_seed(0))

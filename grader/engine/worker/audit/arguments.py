@@ -62,7 +62,11 @@ class Arguments:
                 self.values |= value if isinstance(value, dict) else {}
             elif value is not _UNKNOWN and not isinstance(value, StandIn):
                 self.values[name] = value
-                self.labels[name] = f"{last_name(expression.func)}(...)" if isinstance(expression, ast.Call) else last_name(expression) or name
+                self.labels[name] = (
+                    f"{last_name(expression.func)}(...)"
+                    if isinstance(expression, ast.Call)
+                    else last_name(expression) or name
+                )
             elif not CONFIG_NAME.search(name):
                 with contextlib.suppress(KeyError):
                     self.values[name] = self.sizing.guess(name, self._role(name) or role_of(last_name(expression)))
@@ -107,7 +111,9 @@ class Arguments:
             self._note(name, value)
 
     def _note(self, name: str, value: Any) -> None:
-        for key, setting in ({name: value} | settings_of(value)).items() if value is not inspect.Parameter.empty else ():
+        for key, setting in (
+            ({name: value} | settings_of(value)).items() if value is not inspect.Parameter.empty else ()
+        ):
             self.sizing.note(key, setting)
 
     def _is_config(self, name: str) -> bool:
@@ -132,7 +138,11 @@ class Arguments:
                 return self.globals[known]
         taken = {self._role(each.name) for each in self.parameters if each is not parameter}
         role = self._role(name)
-        if len(name) <= 2 and not self.outline.role_by_use(self.name, name) and (role in taken or not role and name != "p"):
+        if (
+            len(name) <= 2
+            and not self.outline.role_by_use(self.name, name)
+            and (role in taken or not role and name != "p")
+        ):
             role = next((role for role in ESSENTIAL if role not in taken), "inner width")
         try:
             return self.sizing.guess(name, role)
@@ -177,7 +187,10 @@ class Arguments:
                 ]
                 for each in parameters_of(known[name]):
                     self.sizing.note(each.name, each.default)
-                yield f"{name}(...)" if unset else f"{name}()", known[name](**{key: self._guess_setting(key) for key in unset})
+                yield (
+                    f"{name}(...)" if unset else f"{name}()",
+                    known[name](**{key: self._guess_setting(key) for key in unset}),
+                )
 
     def _fill_gaps(self, config: Any, parameter: str) -> None:
         """A script often sets the vocabulary's size on its config only once it has read the data."""
@@ -187,5 +200,11 @@ class Arguments:
             given_otherwise = any(role_of(other) == role and is_size(value) for other, value in has.items())
             if role in ESSENTIAL and not given_otherwise and has.get(key) in (None, -1, 0):
                 with contextlib.suppress(AttributeError, TypeError):
-                    setter = dict.__setitem__ if isinstance(config, dict) else setattr if isinstance(config, type) else object.__setattr__
+                    setter = (
+                        dict.__setitem__
+                        if isinstance(config, dict)
+                        else setattr
+                        if isinstance(config, type)
+                        else object.__setattr__
+                    )
                     setter(config, key, self.sizing.guess(key))  # type: ignore[operator]

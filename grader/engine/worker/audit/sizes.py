@@ -112,7 +112,9 @@ class Sizing:
             return self.stated[role]
         if role == "heads" and "width" in self.stated:
             width = self.stated["width"]
-            return max(1, width // self.stated["head size"]) if "head size" in self.stated else 4 if width % 8 == 0 else 1
+            return (
+                max(1, width // self.stated["head size"]) if "head size" in self.stated else 4 if width % 8 == 0 else 1
+            )
         if role == "width" and "heads" in self.stated:
             return self.stated["heads"] * self.stated.get("head size", 12)
         if role in SMALL:

@@ -10,10 +10,9 @@ from typing import Any
 import torch
 from torch.nn import functional as F
 
-from gptkata.grader.engine.worker import forbid
 from gptkata.grader.engine.worker.answer import Answer
 
-from . import generating, origins, parameters, surroundings
+from . import generating, origins, parameters, structure, surroundings
 from .building import Builder, Built, NotBuilt, TooBig
 from .outline import Outline
 from .rewriting import last_name
@@ -60,10 +59,13 @@ def load(
     if not expression and (name not in outline.classes if name else not candidates):
         return found
     try:
-        _built, passed_over = (builder.build_from(expression), []) if expression else _choose(builder, [name] if name else candidates)
+        _built, passed_over = (
+            (builder.build_from(expression), []) if expression else _choose(builder, [name] if name else candidates)
+        )
     except NotBuilt as failure:
         facts = {"call": failure.call, "during": failure.during, "missed": failure.missed}
-        forbid.attempts.clear()  # the judge hears of it from the failure
+        facts["class"] = name or next(iter(candidates), "GPT")
+        facts["example"] = outline.example_call(facts["class"])
         return found | {"failure": _describe(failure.cause) | facts}
     subject, sizing = _built.subject, _built.program.sizing
     chosen = type(subject.model).__name__
@@ -81,12 +83,26 @@ def load(
         "guesses": {key: value for key, value in sizing.guesses.items() if key in used},
         "width is sure": not {role_of(key) for key in sizing.guesses} & {"width", "heads", "head size"}
         and (sizing.narrowing == 1 or "heads" in sizing.original),
-        "missed": _built.program.missed,
+        "context is sure": "context" not in map(role_of, sizing.guesses),
+        "source": "\n".join(map(outline.source_of, outline.parts_of(chosen))),
+        "is trained here": bool(re.search(r"cross_entropy|CrossEntropyLoss", outline.text)),
+        "takes the log": bool(re.search(r"(?i)nll_?loss|torch\.log\((?!torch.tensor)|\.log\(\)", outline.text)),
+        "table spread": max(
+            (
+                float(table.std())
+                for table in subject.as_built.values()
+                if table.shape[:1] == (subject.table_rows,) and table.ndim == 2
+            ),
+            default=0,
+        ),
         "shape": subject.shape,
         "id limit": subject.id_limit,
         "table rows": subject.table_rows,
         "context": sizing.stated.get("context", 0),
-        "own context": max([sizing.stated.get("context", 0)] + [old for key, (old, _) in sizing.changes.items() if role_of(key) == "context"]),
+        "own context": max(
+            [sizing.stated.get("context", 0)]
+            + [old for key, (old, _) in sizing.changes.items() if role_of(key) == "context"]
+        ),
         "convention": vars(subject.convention),
         "mask name": subject.mask_name,
         "takes targets": bool(subject.targets_name),
@@ -96,11 +112,15 @@ def load(
 
 def _initialises_elsewhere(outline: Outline, chosen: str) -> bool:
     """Whether the script sets the weights after it has built the model, which the audit does not run."""
-    constructors = [node for name in outline.parts_of(chosen) if name in outline.classes for node in outline.classes[name].body]
+    constructors = [
+        node for name in outline.parts_of(chosen) if name in outline.classes for node in outline.classes[name].body
+    ]
     inside = {node for method in constructors for node in ast.walk(method)}
     calls = [call for call in outline.every(ast.Call) if call not in inside]
     trains = "backward" in map(last_name, (call.func for call in outline.every(ast.Call)))
-    pattern = r"^apply$|^_?init_?(weights|param)|^initiali[sz]e|(normal|uniform)_$" + r"|^load_state_dict$" * (not trains)
+    pattern = r"^apply$|^_?init_?(weights|param)|^initiali[sz]e|(normal|uniform)_$" + r"|^load_state_dict$" * (
+        not trains
+    )
     return any(re.search(pattern, last_name(call.func)) for call in calls)
 
 
@@ -123,17 +143,17 @@ def _traced(ids: torch.Tensor) -> tuple[Trace, torch.Tensor]:
 
 
 @torch.no_grad()
-def logits(inputs: list[torch.Tensor], weights: int | None, training: bool) -> dict[str, Any]:
+def logits(inputs: list[torch.Tensor], weights: int | None, training: bool) -> list[torch.Tensor]:
     """With the same random numbers for each input."""
     _ready(weights, training)
     buffers = {buffer: buffer.clone() for buffer in _built.subject.model.buffers()} if training else {}
     results = []
     for ids in inputs:
-        start = torch.manual_seed(0).get_state()
+        torch.manual_seed(0)
         results.append(_built.subject.logits(ids))
     for buffer, value in buffers.items():  # such as a BatchNorm's running statistics
         buffer.copy_(value)
-    return {"logits": results, "random": not torch.equal(start, torch.get_rng_state())}
+    return results
 
 
 @torch.no_grad()
@@ -152,7 +172,14 @@ def repeated(ids: torch.Tensor, weights: int) -> dict[str, Any]:
     finally:
         surroundings.Dropout.allowed = False
     pairs = zip(first.operations, second.operations, strict=False)
-    parting = next((a for a, b in pairs if a.output.shape != b.output.shape or not torch.allclose(a.output, b.output, equal_nan=True)), None)
+    parting = next(
+        (
+            a
+            for a, b in pairs
+            if a.output.shape != b.output.shape or not torch.allclose(a.output, b.output, equal_nan=True)
+        ),
+        None,
+    )
     return {"logits": results, "place": parting and parting.place, "operation": parting and parting.name}
 
 
@@ -167,33 +194,8 @@ def first_attention(inputs: list[torch.Tensor], weights: int) -> list[torch.Tens
 
 
 def survey(ids: torch.Tensor, weights: int) -> dict[str, Any]:
-    """What one traced pass shows of the model's make-up."""
     _ready(weights)
-    subject = _built.subject
-    with torch.no_grad(), Trace(subject, _built.program.outline, ids[:1] if subject.convention.unbatched else ids) as trace:
-        scores = subject.logits_in(subject.call(trace.ids), *trace.ids.shape)
-    flow = trace.flow_of(scores)
-    distinct = {(each["softmax at"], each["size"], each["factor"]): each for each in reversed(trace.attentions)}
-    token_table = trace.lookups[0][0] if trace.lookups else None
-    heads = [module for module in subject.model.modules() if isinstance(module, torch.nn.Linear) and module.out_features == subject.table_rows]
-    return parameters.parts(_built, trace) | {
-        "scores": scores.size(-1),
-        "attentions": [each for each in trace.attentions if any(each is kept for kept in distinct.values())][:8],
-        "attention count": len(trace.attentions),
-        "attention modules": [each["module"] for each in trace.attentions],
-        "path": [tuple(crossing) for crossing in flow.path] if flow else None,
-        "lookups": [(len(table), place) for table, place in trace.lookups],
-        "linear pairs": trace.linear_pairs,
-        "operations": sorted({operation.name for operation in trace.operations}),
-        "last softmax": next((each.place for each in reversed(trace.operations) if "softmax" in each.name), None),
-        "classes": sorted({type(module).__name__ for module in subject.model.modules()}),
-        "shared": list(parameters.sharing(_built, trace)),
-        "first nan": origins.first_nan(trace),
-        "has a head": bool(heads),
-        "head place": heads and _built.births.parameters.get(heads[-1].weight),
-        "table place": _built.births.parameters.get(token_table) if token_table is not None else None,
-        "head shares memory": token_table is not None and any(head.weight.data_ptr() == token_table.data_ptr() for head in heads),
-    }
+    return structure.survey(_built, ids)
 
 
 def gradients(ids: torch.Tensor, weights: int) -> dict[str, Any]:
@@ -215,7 +217,9 @@ def own_loss(ids: torch.Tensor, targets: torch.Tensor, weights: int) -> dict[str
     }
 
 
-def overfitted(ids: torch.Tensor, targets: torch.Tensor, goal: float, steps: int, rate: float, seconds: float) -> dict[str, Any]:
+def overfitted(
+    ids: torch.Tensor, targets: torch.Tensor, goal: float, steps: int, rate: float, seconds: float
+) -> list[float]:
     """Adam, written out because torch.optim takes as long to import as torch."""
     global _weights
     _ready(None, training=True)
@@ -237,7 +241,7 @@ def overfitted(ids: torch.Tensor, targets: torch.Tensor, goal: float, steps: int
             spreads = torch._foreach_sqrt(squares)
             torch._foreach_add_(spreads, 1e-9)
             torch._foreach_addcdiv_(weights, means, spreads, -rate * (1 - 0.95**step) ** 0.5 / (1 - 0.8**step))
-    return {"losses": losses, "logits": scores}
+    return losses
 
 
 @torch.no_grad()
@@ -251,7 +255,9 @@ def generated(weights: int, far: int) -> dict[str, Any] | None:
     context = limit or min(_built.program.sizing.stated.get("context", 32), 256)
     runs = {}
     for label, length in (("within", 2), ("past", context), ("far", far)):
-        runs[label] = generating.generate(_built, function, _built.subject.sample_ids(1, length), context, label == "far")
+        runs[label] = generating.generate(
+            _built, function, _built.subject.sample_ids(1, length), context, label == "far"
+        )
         runs[label]["error"] = runs[label]["error"] and _describe(runs[label]["error"])
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = code and (code.co_filename.removeprefix(_built.program.outline.folder), code.co_firstlineno)

@@ -70,14 +70,27 @@ class ModuleCall:
     start: int  # among the operations
     attentions_before: int
     end: int = 0
+    attentions_after: int = 0
     outputs: list[torch.Tensor] = field(default_factory=list)
 
 
 def _constant(value: Any) -> float | None:
     if isinstance(value, torch.Tensor):
-        is_constant = value.numel() and not value.is_complex() and not value.requires_grad and value.min() == value.max()
+        is_constant = (
+            value.numel() and not value.is_complex() and not value.requires_grad and value.min() == value.max()
+        )
         return float(value.flatten()[0]) if is_constant else None
     return float(value) if isinstance(value, (int, float)) or hasattr(value, "__float__") else None
+
+
+def _axis(name: str, args: Any, kwargs: dict[str, Any], output: torch.Tensor) -> int | None:
+    """Along which a softmax runs, counted from the end. None for one that is written out."""
+    if name != "softmax":
+        return None
+    axis = next((each for each in (*args[1:2], kwargs.get("dim"), kwargs.get("axis")) if each is not None), None)
+    if axis is None:
+        axis = 0 if output.ndim in (1, 3) else 1  # torch's old default
+    return int(axis) % output.ndim - output.ndim
 
 
 def _replaced(value: Any, swap: Callable[[torch.Tensor], torch.Tensor]) -> Any:
@@ -100,6 +113,8 @@ class Trace(TorchFunctionMode):
         self.attentions: list[dict[str, Any]] = []
         self.lookups: list[tuple[torch.Tensor, Place | None]] = []  # the tables that the ids index
         self.linear_pairs: list[Place | None] = []  # a widening and a narrowing with nothing between them
+        self.added: list[tuple[torch.Tensor, Place | None]] = []  # constants that are added before any attention
+        self.unbiased_variance = False
         self.exits = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -123,6 +138,7 @@ class Trace(TorchFunctionMode):
         call = self.running.pop()
         with torch._C.DisableTorchFunction():
             call.end, call.outputs = len(self.operations), [tensor.clone() for tensor in tensors_in(output)][:1]
+        call.attentions_after = len(self.attentions)
         self.calls.append(call)
         if "Norm" in type(module).__name__ and isinstance(output, torch.Tensor) and (flow := self.flow_of(output)):
             self.flows[id(output)] = (output, replace(flow, path=(*flow.path, self._crossing("norm", call.place))))
@@ -146,6 +162,10 @@ class Trace(TorchFunctionMode):
             return result
         place = self.outline.place()
         flow = self._follow(name, func, args, kwargs, inputs, dependent, outputs[0], place)
+        if name in ("add", "iadd", "radd") and not self.attentions and flow.kind != SCORES and outputs[0].ndim == 3:
+            self.added += [(each.expand_as(outputs[0]), place) for each in inputs if id(each) not in self.flows]
+        if name in ("var", "std") and kwargs.get("unbiased", kwargs.get("correction", False not in args[2:3])):
+            self.unbiased_variance = True
         for output in outputs:
             self.flows[id(output)] = (output, flow)
         if outputs[0].is_floating_point():
@@ -189,10 +209,12 @@ class Trace(TorchFunctionMode):
                 is_plain = all(isinstance(each._base if each._is_view() else each, nn.Parameter) for each in weights)
                 path = (*flow.path, self._crossing("linear", place))
                 return Flow(PROJECTED, sure=is_plain, path=path, straight_from=widths)
+        if name in ("layer_norm", "rms_norm"):
+            return replace(flow, sure=False, path=(*flow.path, self._crossing("norm", place)))
         if name in ("softmax", "exp") and flow.kind == SCORES and flow.attention is not None:
             attention = flow.attention | {"factor": flow.factor, "sure": flow.sure, "softmax at": place}
             attention |= {"scaled at": flow.scaled_at or flow.attention["place"], "weights": output.clone()}
-            self.attentions.append(attention | {"scores": values[0].clone(), "by hand": name == "exp"})
+            self.attentions.append(attention | {"scores": values[0].clone(), "axis": _axis(name, args, kwargs, output)})
             return Flow(WEIGHTS, path=flow.path, attention=self.attentions[-1])
         if name in _POWERS and len(values) == 1 and len(args) > 1 and (args[0] is values[0] or _POWERS[name] > 0):
             other = args[1] if args[0] is values[0] else args[0]
@@ -206,7 +228,8 @@ class Trace(TorchFunctionMode):
 
     def _described(self, place: Place | None, **facts: Any) -> dict[str, Any]:
         module = self.running[-1] if self.running else None
-        return {"place": place, "module": module.name if module else ""} | facts
+        reads = module.inputs[0].size(-1) if module and module.inputs and module.inputs[0].ndim else 0
+        return {"place": place, "module": module.name if module else "", "reads": reads} | facts
 
     def _product(
         self,
@@ -247,5 +270,7 @@ class Trace(TorchFunctionMode):
         attention = self._described(place, size=size, factor=float(factor), mixed=output.clone())
         attention |= {"sure": all(flow.sure for flow in queries_and_keys), "scaled at": place, "softmax at": place}
         attention |= {"built_in": "nn.MultiheadAttention" if is_layer else "F.scaled_dot_product_attention"}
-        self.attentions.append(attention | {"mask": kwargs.get("attn_mask"), "is causal": bool(kwargs.get("is_causal"))})
+        self.attentions.append(
+            attention | {"mask": kwargs.get("attn_mask"), "is causal": bool(kwargs.get("is_causal"))}
+        )
         return Flow(path=(*min(flows, key=Flow.cost).path, self._crossing("attention", place)))

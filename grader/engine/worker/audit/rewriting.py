@@ -28,7 +28,9 @@ def _is_literal(node: ast.AST) -> bool:
 
 def _comes_from_data(node: ast.AST) -> bool:
     return any(
-        isinstance(part, ast.Call) or isinstance(part, ast.Attribute) and re.search(r"(?i)tok|enc|data", last_name(part.value))
+        isinstance(part, ast.Call)
+        or isinstance(part, ast.Attribute)
+        and re.search(r"(?i)tok|enc|data", last_name(part.value))
         for part in ast.walk(node)
     )
 
@@ -50,7 +52,12 @@ class Rewriter(ast.NodeTransformer):
         role = role_of(name) if name else ""
         if role and _is_literal(value):
             return self._call(SIZE, value, ast.Constant(name), value)
-        if role == "vocab" and not self.in_method and re.search(r"(?i)size|len|^n|^v$", name) and _comes_from_data(value):
+        if (
+            role == "vocab"
+            and not self.in_method
+            and re.search(r"(?i)size|len|^n|^v$", name)
+            and _comes_from_data(value)
+        ):
             return self._call(GUESS, value, ast.Constant(name))
         visited: ast.expr = self.visit(value)
         return visited
@@ -74,7 +81,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_arguments(self, node: ast.arguments) -> ast.AST:
         named = [*node.posonlyargs, *node.args][::-1]
-        node.defaults = [self._sized(arg.arg, value) for arg, value in zip(named, node.defaults[::-1], strict=False)][::-1]
+        node.defaults = [self._sized(arg.arg, value) for arg, value in zip(named, node.defaults[::-1], strict=False)][
+            ::-1
+        ]
         node.kw_defaults = [
             value and self._sized(arg.arg, value) for arg, value in zip(node.kwonlyargs, node.kw_defaults, strict=True)
         ]
@@ -102,7 +111,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         names = [last_name(key) if isinstance(key, ast.Constant) else "" for key in node.keys]
-        node.values = [self._sized(name * (len(name) > 1), value) for name, value in zip(names, node.values, strict=True)]
+        node.values = [
+            self._sized(name * (len(name) > 1), value) for name, value in zip(names, node.values, strict=True)
+        ]
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -116,7 +127,9 @@ class Rewriter(ast.NodeTransformer):
         names = parameter_names(self.classes[called]) if called in self.classes else []
         if called in ("get", "getattr") and len(node.args) > 1:
             names = [""] * (len(node.args) - 1) + [last_name(node.args[-2])]
-        node.args = [self._sized(name, value) for name, value in zip(names + [""] * len(node.args), node.args, strict=False)]
+        node.args = [
+            self._sized(name, value) for name, value in zip(names + [""] * len(node.args), node.args, strict=False)
+        ]
         for keyword in node.keywords:
             keyword.value = self._sized(keyword.arg or "", keyword.value)
         return node

@@ -1,0 +1,1 @@
+"""Auditing a GPT that was written without the stubs."""
