@@ -19,7 +19,7 @@ _dir_option = click.option(
 
 def _plan_options(function: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--round", type=click.Choice(["build", "debug", "oral"]), help="By default, build."),
+        click.option("--round", type=click.Choice(["build", "debug", "oral", "scratch"]), help="By default, build."),
         click.option(
             "--preset",
             type=click.Choice(["attention", "model", "track"]),

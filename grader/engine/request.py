@@ -32,6 +32,7 @@ class AuditOrder:
     model: str = ""
     build: str = ""
     forbidden: list[str] = field(default_factory=list)
+    takes_flags: bool = True  # whether a message may suggest --model or --build
 
 
 @dataclass

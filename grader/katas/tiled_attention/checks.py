@@ -115,9 +115,7 @@ def _refuse_a_fixed_tile(trial: Trial) -> None:
     one_key_at_a_time = all(math.prod(shape[:8]) == 1 for shape in small["_exponentiated"])
     same_work = all(small[measure] == large[measure] for measure in ("_written", "_exponentiated"))
     if same_work and not one_key_at_a_time:
-        raise Failure(
-            "On 12 keys, tiled_attention does the same work with tile=2 as with tile=5.", "tiled-size-ignored"
-        )
+        raise Failure("On 12 keys, tiled_attention does the same work with tile=2 as with tile=5.", "tiled-size-ignored")
 
 
 @check(large_scores)

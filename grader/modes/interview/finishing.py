@@ -114,8 +114,9 @@ def _put_right(interview: Interview, final: Assessment, end: float) -> list[Find
     remaining = {(each.step, each.title) for each in final.findings}
     passing = {verdict.id for verdict in final.verdicts if verdict.status == "pass"}
     gone = {(each.step, each.title): each for each in seen if (each.step, each.title) not in remaining}
-    # A debug round has one verdict, which a missed bug fails. There it is enough that nothing is left broken.
-    mended = interview.plan.round == "debug" and not final.notes and all(line.possible for line in final.lines)
+    # These rounds have one verdict, which any bug fails. There it is enough that nothing is left broken.
+    has_one_verdict = interview.plan.round in ("debug", "scratch")
+    mended = has_one_verdict and not final.notes and all(line.possible for line in final.lines)
     judged = {verdict.id for verdict in final.verdicts}
     return [replace(each, fixed=each.step in passing if each.step in judged else mended) for each in gone.values()]
 

@@ -14,6 +14,7 @@ PRESETS = {
 }
 DEFAULT_PRESET = "model"
 DEFAULT_BUGS = 4
+SCRATCH_MINUTES = 45
 ORAL_QUESTIONS, FOLLOW_UP_QUESTIONS = 8, 4
 MINUTES_PER_BUG, MINUTES_PER_QUESTION = 7.5, 2
 MAX_MINUTES = 24 * 60
@@ -48,7 +49,7 @@ def make_plan(
         raise UsageProblem(f"--minutes must be more than 0 and at most {MAX_MINUTES}, not {minutes:g}.")
     if preset and round != "build":
         raise UsageProblem("--preset is for the build round.")
-    if steps and round == "debug":
+    if steps and round in ("debug", "scratch"):
         raise UsageProblem("--steps is for the build and oral rounds.")
     if preset and steps:
         raise UsageProblem("Give --preset or --steps, not both.")
@@ -58,6 +59,8 @@ def make_plan(
     seed = fresh_seed() if seed is None else seed
     if round == "build":
         plan = _chosen_steps(seed, steps) if steps else _preset(seed, preset or DEFAULT_PRESET)
+    elif round == "scratch":
+        plan = Plan(round, "Scratch round", seed, SCRATCH_MINUTES)
     elif round == "debug":
         from gptkata.grader.modes.interview import debug_round
 

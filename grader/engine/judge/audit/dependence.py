@@ -12,7 +12,7 @@ from gptkata.grader.engine.judge.likeness import difference
 from gptkata.grader.engine.judge.trial import TOLERANCE
 from gptkata.grader.engine.worker.audit import probes
 
-_POOLING = re.compile(r"norm|mean|var|std")
+_POOLING = re.compile(r"norm|mean|var|std|sum")
 _RESHAPING = re.compile(r"view|reshape|flatten")
 _ROUNDING = TOLERANCE / 30  # what adding the same numbers in another order can change
 _SCRAMBLING = ("heads-split-without-transpose", "heads-merged-without-transpose")
@@ -158,6 +158,8 @@ def uses_order(inquiry: Inquiry) -> None:
     if not _same_at_the_end(one, other, length):
         inquiry.note("relative-positions", "Positions enter inside attention, as with RoPE or ALiBi.")
         return
+    if inquiry.found("positions-along-batch"):
+        return inquiry.follows_from_above()
     if inquiry.mentions(r"\bnope\b|_nope|nope_|no.?position"):
         raise Unchecked("Its first attention layer has no position signal, and the code says that this is on purpose.")
     seen = "The first attention layer gives the same result when the earlier tokens are put in reverse order."

@@ -12,22 +12,23 @@ def _listed(names: Any) -> str:
     return ", ".join(list(names)[:8])
 
 
-def _no_model(inquiry: Inquiry, found: dict[str, Any]) -> str:
+def _no_model(inquiry: Inquiry, found: dict[str, Any]) -> tuple[str, str]:
+    """What is wrong, and which flag would help."""
     file, classes = inquiry.order.file, found["modules"]
     if inquiry.order.model:
-        return f"{file} has no class called {inquiry.order.model}. Its nn.Module classes: {_listed(classes) or 'none'}."
+        return f"{file} has no class called {inquiry.order.model}. Its nn.Module classes: {_listed(classes) or 'none'}.", ""
     if classes:
         return (
             f"None of the nn.Module classes in {file} looks like a language model, with a token table: "
-            f"{_listed(classes)}. If one takes token ids, name it, as in --model {classes[-1]}"
+            f"{_listed(classes)}.", f"If one takes token ids, name it, as in --model {classes[-1]}"
         )
     return (
-        f"{file} defines no PyTorch model: it has no subclass of nn.Module, and imports none from a file near it. "
+        f"{file} defines no PyTorch model: it has no subclass of nn.Module, and imports none from a file near it.",
         'If a function makes the model, give the call, as in --build "make_model()"'
     )
 
 
-def _not_built(inquiry: Inquiry, found: dict[str, Any]) -> str:
+def _not_built(inquiry: Inquiry, found: dict[str, Any]) -> tuple[str, str]:
     failure = found["failure"]
     kind, text, call = failure["type"], failure["text"], failure["call"]
     advice = f'To build it your way, give the call, as in --build "{failure["example"]}"'
@@ -35,19 +36,19 @@ def _not_built(inquiry: Inquiry, found: dict[str, Any]) -> str:
         advice += f"\nFor another class, add --model {others[0]}"
     if kind == "TooBig":
         limit = f"{MAX_PARAMETERS // 10**6} million parameters"
-        return f"{call} is too large to audit, and its sizes could not be shrunk to under {limit}.\n{advice}"
+        return f"{call} is too large to audit, and its sizes could not be shrunk to under {limit}.", advice
     if kind == "CannotGuess":
-        return f"{call} needs a value for `{text}`, which the file does not give.\n{advice}"
+        return f"{call} needs a value for `{text}`, which the file does not give.", advice
     if kind == "NotALanguageModel":
-        return f"{call} can't be audited. {text}\n{advice}"
+        return f"{call} can't be audited. {text}", advice
     crash = Crash.from_exception(failure)
     if kind == "NeedsPackage":
         crash.cause = f"The model uses `{text.lstrip('.')}`, which is neither installed nor in a file near it."
     elif failure["missed"]:
         missed = _listed(dict.fromkeys(name.lstrip(".") for name in failure["missed"]))
-        advice = f"These are neither installed nor in a file near it, which may be the cause: {missed}.\n{advice}"
+        crash.cause += f"\nThese are neither installed nor in a file near it, which may be the cause: {missed}."
     during = f"while building {call}" if failure["during"] == "constructor" else f"when {call} was given token ids"
-    return f"{inquiry.describe(crash, during)}\n{advice}"
+    return inquiry.describe(crash, during), advice
 
 
 def _choices(found: dict[str, Any]) -> list[str]:
@@ -82,4 +83,5 @@ def load(inquiry: Inquiry, cpu_seconds: float) -> None:
         inquiry.model = found
         audit.model, audit.built_as, audit.choices = found["class"], found["call"], _choices(found)
     else:
-        audit.problem = _not_built(inquiry, found) if "failure" in found else _no_model(inquiry, found)
+        problem, advice = _not_built(inquiry, found) if "failure" in found else _no_model(inquiry, found)
+        audit.problem = f"{problem}\n{advice * order.takes_flags}".rstrip()

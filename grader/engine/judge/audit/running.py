@@ -31,7 +31,7 @@ CHECKS = [
     wiring.all_learn,
     wiring.none_shared,
     wiring.residual,
-    wiring.activation,
+    wiring.feed_forward,
     outputs.repeatable,
     learning.first_loss,
     learning.own_loss,

@@ -93,7 +93,9 @@ def residual(inquiry: Inquiry) -> None:
 
 
 @check
-def activation(inquiry: Inquiry) -> None:
-    """no feed-forward layer lacks its activation"""
+def feed_forward(inquiry: Inquiry) -> None:
+    """the feed-forward layer has an activation"""
     for spot in inquiry.survey["linear pairs"]:
         inquiry.fault("no-activation", "This layer reads the wide layer's output as it is.", spot)
+    if not inquiry.survey["has an activation"]:
+        raise Unchecked("No feed-forward layer with a known activation was seen.")

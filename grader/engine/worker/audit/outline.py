@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType
 
-from .rewriting import Rewriter, last_name, parameter_names
+from .rewriting import GUESS, SIZE, Rewriter, last_name, parameter_names
 from .sizes import SMALL, role_of
 from .slicing import names_read, simple_statements, unguarded
 
@@ -206,10 +206,16 @@ class Outline:
         for node in simple_statements(self.statements(file)):
             if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
                 name = last_name(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-                plain = names_read(node.value) <= {"__audit_size__", "__audit_guess__", "dict", "torch"}
-                if plain and (role_of(name) or "__audit_size__" in names_read(node.value)):
+                read = names_read(node.value)
+                is_plain = all(each in (SIZE, GUESS, "dict", "torch") or self._makes_settings(each) for each in read)
+                if is_plain and (role_of(name) or SIZE in read):
                     names.add(name)
         return names
 
     def holds_sizes(self, name: str) -> bool:
-        return bool(CONFIG_NAME.search(name) or "dataclass" in names_read(self.classes[name]))
+        return bool(CONFIG_NAME.search(name) or {"dataclass", SIZE} & names_read(self.classes[name]))
+
+    def _makes_settings(self, name: str) -> bool:
+        if name in self.classes:
+            return not self.is_module(name) and self.holds_sizes(name)
+        return bool(re.search(r"Namespace|Dict$|^types$|^argparse$", name))

@@ -117,6 +117,10 @@ class StandIn:
         return (_KeywordConfig,) if re.search(r"Config|Settings|Output|pydantic", self._dotted) else (_FrameworkModule,)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if re.search(r"tqdm$|\.track$|progress_bar$", self._dotted) and args:
+            return args[0]
+        if self._dotted.endswith("trange"):
+            return range(*args)
         if "Output" in self._dotted:
             return Settings(kwargs)
         if not re.search(r"(?i)log|wandb|tqdm|token", self._dotted) and (real := self._real()):

@@ -1,5 +1,6 @@
 """What one traced pass shows of a model's make-up."""
 
+import re
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from .building import Built
 from .tracing import Crossing, Trace
 
 _MOST_ATTENTIONS = 8
+_ACTIVATION = re.compile(r"elu|silu|mish|glu|swish|sigmoid|tanh|erf|softplus|^clamp|^clip|^maximum|ndtr")
 
 
 def _block_of(module: str) -> str:
@@ -76,6 +78,7 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         "lookups": [place for _, place in trace.lookups],
         "added along the batch": _added_along(trace, 0),
         "added by position": _added_along(trace, 1),
+        "has an activation": any(_ACTIVATION.search(each.name) for each in trace.operations),
         "linear pairs": trace.linear_pairs,
         "operations": sorted({operation.name for operation in trace.operations}),
         "last softmax": next((each.place for each in reversed(trace.operations) if "softmax" in each.name), None),
