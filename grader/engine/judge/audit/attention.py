@@ -10,7 +10,6 @@ from gptkata.grader.engine.judge.properties import as_root
 from gptkata.grader.results import Picture
 
 Attention = dict[str, Any]  # see worker/audit/tracing.py
-_AXIS_FAULTS = ("softmax-over-queries", "softmax-over-heads", "weights-transposed")
 _LARGEST_PICTURE = 12
 
 
@@ -108,10 +107,11 @@ def softmax_axis(inquiry: Inquiry) -> None:
                 Picture("grids", "Attention weights, with random parameters", {"first head": grid})
             )
         totals = attention.get("totals")
-        if named := axis_fault(attention):
-            inquiry.fault(named, "The weights that average one query's values do not sum to one.", *where)
-        elif inquiry.found("mask-after-softmax"):
+        named = axis_fault(attention)
+        if inquiry.found(named, "mask-after-softmax"):
             inquiry.follows_from_above()
+        elif named:
+            inquiry.fault(named, "The weights that average one query's values do not sum to one.", *where)
         elif totals is not None and _is_one(totals * math.sqrt(attention["size"])):
             inquiry.fault("scale-after-softmax", f"Each query's weights sum to {float(totals.mean()):.3g}.", *where)
         elif totals is None or not _is_one(totals):

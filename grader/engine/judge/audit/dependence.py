@@ -101,8 +101,13 @@ def no_future(inquiry: Inquiry) -> None:
                 origin = _origin(inquiry, ids, other, 1, training)
                 seen = f"the token at position {at} moves the logits at position {position}."
                 return _report(inquiry, _leak_fault(origin), seen, origin, training)
+    if inquiry.found("attends-across-batch"):
+        first = next(iter(inquiry.survey["attentions"]), None)
+        if not first or mask_fault(first) != "no-mask":
+            raise Unchecked("Attention does not run along time yet.")
+        return inquiry.fault("no-mask", "This layer has no mask, so it will leak once it runs along time.", first["place"], first["module"])
     [whole], start = inquiry.logits(ids), _alone(inquiry, ids[:, : length // 2 + 1])
-    if start is None or inquiry.survey["is random"] or inquiry.found("attends-across-batch", "positions-along-batch"):
+    if start is None or inquiry.survey["is random"] or inquiry.found("positions-along-batch"):
         return
     is_scaled_by_length = any(round(each["factor"] ** -2) == length for each in inquiry.survey["attentions"])
     if difference(start, whole[:, : start.size(1)], 10 * TOLERANCE) and not is_scaled_by_length:
@@ -145,7 +150,7 @@ def uses_order(inquiry: Inquiry) -> None:
     if "uses-the-past" in failed or length < 4:
         raise Unchecked("It was not seen to use earlier tokens at all.")
     ids = inquiry.new_ids()
-    ids[:, -2] = inquiry.changed(ids, (slice(None), -3))[:, -3]
+    ids[:, -2] = inquiry.changed(ids, (slice(None), 0))[:, 0]  # so that the reversal changes something
     swapped = torch.cat([ids[:, :-1].flip(1), ids[:, -1:]], 1)
     before, after, level = inquiry.logits(ids, swapped, ids[:, :1].repeat(1, length))
     if difference(level, level[:, :1].expand_as(level), 10 * TOLERANCE):

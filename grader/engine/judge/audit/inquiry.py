@@ -23,6 +23,17 @@ from gptkata.grader.results.audit import Audit, AuditCheck, Fault, Note, Place
 Spot = tuple[str, int] | None  # a file and a line, as the worker reports them
 
 
+# Faults that a wrongly guessed setting could cause, and the names that such a setting would have.
+_SWITCHED_BY = {
+    "no-positions": "pos|rope|rotary|alibi|abs",
+    "no-residual": "resid(?!.*drop)|skip",
+    "no-mask": "causal|mask|decoder|direction",
+    "no-scale": "scal",
+    "no-activation": "act",
+    "ignores-earlier-tokens": "att",
+}
+
+
 @cache
 def known_faults() -> dict[str, tuple[str, Mistake]]:
     """By id, the step whose catalogue has it and the entry."""
@@ -106,6 +117,9 @@ class Inquiry:
 
     def fault(self, id: str, seen: str, spot: Spot = None, module: str = "", crash: str = "") -> None:
         """A fault that an earlier check has named fails this one too, and is not listed twice."""
+        switches = (name for name, value in self.model["guesses"].items() if type(value) not in (int, float))
+        if switch := next((name for name in switches if re.search(_SWITCHED_BY.get(id, "^$"), name.lower())), None):
+            raise Unchecked(f"That depends on `{switch}`, which was guessed. Give it with --build.")
         step, entry = known_faults()[id]
         fault = Fault(id, entry.title, entry.why, entry.hint, step, seen, module, self.place(spot), crash)
         if any(each.id == id and each.place == fault.place for each in self.audit.faults):

@@ -13,6 +13,7 @@ from gptkata.grader.results import Picture
 
 _WIDE_LOGITS = 2.5  # a standard deviation; an untied head with PyTorch's defaults gives about 0.6
 _STEPS, _RATES, _SECONDS = 100, (3e-3, 5e-4), 1.5
+_NARROWEST = 16  # a toy below this width may lack the room
 _GOAL, _STUCK = 0.1, 0.5  # as shares of ln V
 
 
@@ -94,6 +95,6 @@ def overfits(inquiry: Inquiry) -> None:
     inquiry.current.pictures.append(Picture("curve", "Loss on one batch", {"loss": losses}))
     if min(losses) < _STUCK * math.log(vocab):
         return
-    if ran_out or inquiry.audit.faults or min(losses[-10:]) < 0.98 * min(losses[:-10]):
+    if ran_out or inquiry.audit.faults or inquiry.survey["width"] < _NARROWEST or min(losses[-10:]) < 0.98 * min(losses[:-10]):
         raise Unchecked(f"The loss went {measured}, which settles nothing.")
     inquiry.fault("cannot-overfit", f"With Adam at two rates, the loss went at best {measured}.")

@@ -45,7 +45,9 @@ def shapes(inquiry: Inquiry) -> None:
         raise Unchecked("The model has no head. It returns the stream, and leaves the logits to its caller.")
     if survey["returns the stream"]:
         inquiry.fault("no-head", f"It returns {survey['scores']} numbers for each position, and V is {rows}.")
-    elif survey["scores"] < rows - SPECIAL_TOKENS and not inquiry.mentions(r"(num|n)_(classes|labels)|out(put)?_"):
+    elif survey["scores"] < rows - SPECIAL_TOKENS:
+        if inquiry.model["changes"] or inquiry.model["guesses"] or inquiry.mentions(r"classes|labels|out(put)?_(size|dim)"):
+            raise Unchecked(f"It returns {survey['scores']} scores for each position, which may not be meant for tokens.")
         seen = f"It returns {survey['scores']} scores for each position, and the token table has {rows} rows."
         inquiry.fault("head-size", seen, survey["head place"])
 

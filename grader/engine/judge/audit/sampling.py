@@ -30,7 +30,7 @@ def generate(inquiry: Inquiry) -> None:
         crash = Crash.from_exception(past["error"])
         if not limit or past["error"]["type"] == "TypeError" or all(each.numel() <= limit for each in past["shown"]):
             raise Unchecked(f"`{name}` stops at the end of the context ({crash.error}).")
-        if is_cropped and (inquiry.model["context"] != own_context or not inquiry.model["context is sure"]):
+        if is_cropped and far["shown"][0].numel() != limit + 1:
             raise Unchecked(f"`{name}` crops to a size of its own, which the audited model does not have.")
         seen = f"With a context of {limit}, `{name}` gives the model {past['shown'][-1].numel()} tokens: {crash.cause}"
         inquiry.fault("crop-wrong-size" if is_cropped else "context-not-cropped", seen, spot)

@@ -7,7 +7,7 @@ from gptkata.grader.engine.judge.audit.inquiry import Crashed, Inquiry, Unchecke
 from gptkata.grader.engine.worker.audit import probes
 
 _ON_PURPOSE = re.compile(
-    r"(?i)shared?_|_shar|sharing|shared (weights|block|layer)|universal|albert|looped|recurr|recurs|n_loops"
+    r"(?i)shar\w+[ _](layer|block|across)|(layer|block)s?[ _-]shar|universal|albert|looped|recurr|recurs|_loops"
 )
 
 
@@ -18,7 +18,7 @@ def _idle(inquiry: Inquiry, idle: dict[str, Any]) -> None:
     elif idle["matters"]:
         inquiry.fault("gradient-cut", f"`{name}` changes the logits but gets no gradient.", spot, name)
     elif idle["has another use"] and not idle["ran"]:
-        inquiry.note(f"optional-{spot and spot[1]}", f"`{name}` takes no part here, but other code can use it.")
+        inquiry.note("optional-layer", f"`{name}` takes no part here, but other code can use it.")
     elif inquiry.found("no-positions") and re.search(r"(?i)pos|wpe", name):
         inquiry.follows_from_above()
     else:
@@ -49,8 +49,8 @@ def all_learn(inquiry: Inquiry) -> None:
         )
     for idle in found["idle"]:
         _idle(inquiry, idle)
-    for name, spot in found["idle thirds"]:
-        inquiry.fault("projection-reused", f"A third of `{name}` gets no gradient.", spot)
+    for name, spot, matters in found["idle thirds"]:
+        inquiry.fault("gradient-cut" if matters else "projection-reused", f"A third of `{name}` gets no gradient.", spot)
     if found["side only"]:
         inquiry.note("side-output", f"`{found['side only'][0]}` learns from another output or loss than the logits.")
     if found["frozen"]:
@@ -62,15 +62,13 @@ def none_shared(inquiry: Inquiry) -> None:
     """no layer is shared by accident"""
     for shared in inquiry.survey["shared"]:
         name = shared["name"]
-        if _ON_PURPOSE.search(shared["source"] + name):
+        if "share" in name.lower() or _ON_PURPOSE.search(shared["source"]):
             inquiry.note(
                 "shared-layers", f"`{name}` serves in several places, and the code says that this is on purpose."
             )
             continue
         if shared["attends"]:
             fault = "head-repeated" if shared["same input"] else "block-repeated"
-        elif shared["same input"]:
-            continue  # as when attention and the feed-forward layer run side by side
         else:
             fault = "shared-norm" if "Norm" in shared["class"] else "layer-shared"
         inquiry.fault(fault, f"`{name}` runs {shared['times']} times in one pass.", shared["place"], name)
@@ -86,8 +84,10 @@ def residual(inquiry: Inquiry) -> None:
         inquiry.fault(
             "no-residual", f"Every path from the tokens to the logits goes through this {what}.", spot, module
         )
+    for spot in survey["bypassed"]:
+        inquiry.fault("stale-residual", "The sum on this line reaches the logits only through an activation.", spot)
     if survey["path"]["norms between"]:
-        inquiry.note("post-norm", "The residual path passes through norms, as in post-norm. GPT-2 leaves it untouched.")
+        inquiry.note("post-norm", "The skip path goes through norms, as in post-norm. GPT-2 norms only what a sublayer reads.")
     elif not survey["path"]["norms after"] and "norms" in survey["counts"]:
         inquiry.note("no-final-norm", "There is no norm between the last block and the head.")
 

@@ -14,7 +14,7 @@ from .program import Program
 from .rewriting import last_name
 from .sizes import ESSENTIAL, is_size, role_of
 from .slicing import names_read, needed
-from .stand_ins import Settings, StandIn, Tokenizer
+from .stand_ins import GuessedSettings, Settings, StandIn, Tokenizer
 
 _UNKNOWN = object()
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -60,7 +60,7 @@ class Arguments:
             value = self._evaluate(expression, site.file, scope)
             if name is None:
                 self.values |= value if isinstance(value, dict) else {}
-            elif value is not _UNKNOWN and not isinstance(value, StandIn):
+            elif value is not _UNKNOWN and not isinstance(value, (StandIn, GuessedSettings)):
                 self.values[name] = value
                 self.labels[name] = (
                     f"{last_name(expression.func)}(...)"
@@ -79,7 +79,7 @@ class Arguments:
                 if (value := self._evaluate(default, site.file, scope)) not in (_UNKNOWN, None):
                     scope[argument.arg] = value
             before = [statement for statement in function.body if statement.lineno < site.call.lineno]
-            self.program.run(needed(before, names_read(site.call), self.program.never_call)[0], site.file, scope)
+            self.program.run(needed(before, names_read(site.call), self.program.never_call), site.file, scope)
         return scope
 
     def _evaluate(self, expression: ast.expr, file: str, scope: dict[str, Any]) -> Any:
@@ -103,7 +103,7 @@ class Arguments:
             name, value = parameter.name, self.values.get(parameter.name, parameter.default)
             if value is parameter.empty or value is None and self._role(name) == "vocab":
                 self.values[name] = self._guess(parameter, with_own_configs)
-            elif value is False and not from_file and "causal" in name:
+            elif value is False and not from_file and re.search("causal|mask", name):
                 self.values[name] = True
         for name, value in self.values.items():
             if self._is_config(name) and not isinstance(value, (int, float, str, Settings)):
@@ -132,7 +132,9 @@ class Arguments:
             for label, config in self._own_configs(parameter) if with_own_configs else ():
                 self.labels[name] = label
                 return config
-            return Settings({key: self._guess_setting(key) for key in sorted(self._read_from(name))})
+            guessed = GuessedSettings(self.program.guess_setting)
+            guessed.update({key: guessed[key] for key in sorted(self._read_from(name))})
+            return guessed
         for known in (name, name.upper()):
             if isinstance(self.globals.get(known), (int, float, str)) and len(name) > 1:
                 return self.globals[known]
@@ -147,21 +149,15 @@ class Arguments:
         try:
             return self.sizing.guess(name, role)
         except KeyError:
-            if "dtype" in name:
-                return torch.float32
+            if (choice := self.outline.first_choice(name)) is not None or "Optional" in str(parameter.annotation):
+                return self.sizing.guesses.setdefault(name, choice)
             if "bool" in str(parameter.annotation):
-                return False
+                return self.sizing.guesses.setdefault(name, False)
             if "heads" not in taken and "heads" not in self.sizing.stated:
                 return self.sizing.guess(name, "heads")
             if not re.search(rf"\b{name}\b.*\b{name}\b", self.outline.source_of(self.name), re.DOTALL):
                 return None  # it is never used
             raise CannotGuess(name) from None
-
-    def _guess_setting(self, name: str) -> Any:
-        try:
-            return self.sizing.guess(name)
-        except KeyError:
-            return torch.float32 if "dtype" in name else None
 
     def _own_configs(self, parameter: inspect.Parameter) -> Iterator[tuple[str, Any]]:
         """The file's config objects, dicts and classes, those that have most of what the model reads first."""
@@ -189,7 +185,7 @@ class Arguments:
                     self.sizing.note(each.name, each.default)
                 yield (
                     f"{name}(...)" if unset else f"{name}()",
-                    known[name](**{key: self._guess_setting(key) for key in unset}),
+                    known[name](**{key: self.program.guess_setting(key) for key in unset}),
                 )
 
     def _fill_gaps(self, config: Any, parameter: str) -> None:

@@ -47,7 +47,8 @@ def _first_that_runs(subject: Subject, sizing: Sizing) -> None:
     errors: list[Exception] = []
     for batch, length in dict.fromkeys(_shapes(subject, sizing, tables)):
         subject.shape = (batch or 3, length)
-        for subject.convention in _conventions(subject, unbatched=not batch):
+        for convention in _conventions(subject, unbatched=not batch):
+            subject.convention = convention
             for subject.id_limit in limits:
                 ids = torch.randint(min(subject.id_limit, 2), subject.shape)
                 ids[0, -1] = subject.id_limit - 1

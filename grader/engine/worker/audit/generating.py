@@ -75,7 +75,7 @@ def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor,
             given[name] = NEW_TOKENS
         elif _TOTAL.search(name) and not is_count:
             given[name] = prompt.size(1) + NEW_TOKENS
-        elif role_of(name) == "context" and name != "context":
+        elif role_of(name) == "context" and (name != "context" or any(value is prompt for value in given.values())):
             given[name] = context
         elif _PROMPT.search(name) and not any(value is prompt for value in given.values()):
             given[name] = prompt

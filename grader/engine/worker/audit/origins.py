@@ -1,5 +1,6 @@
 """Finds the first operation at which a change spreads to where it should not."""
 
+import re
 from typing import Any
 
 import torch
@@ -26,7 +27,8 @@ def _described(trace: Trace, call: ModuleCall, operation: Operation | None) -> d
     found["source"] = trace.outline.source_of(type(call.module).__name__)
     if operation:
         found |= {"operation": operation.name, "place": operation.place, "attention": operation.attention}
-        found["in a norm"] = "norm" in (operation.name + type(call.module).__name__).lower() or operation.name != "mean"
+        names = [each.name for each in trace.operations[call.start : call.end] if each.module == operation.module]
+        found["in a norm"] = bool(re.search(r"(?i)norm|\b(var|std|r?sqrt)\b", " ".join([type(call.module).__name__, *names])))
         found["module attends"] = call.attentions_after > call.attentions_before
         found["has attended"] = any(each is operation.attention for each in trace.attentions[call.attentions_before :])
     return found

@@ -188,6 +188,15 @@ class Outline:
             if (owner := last_name(node.value)) == parameter or CONFIG_NAME.search(owner)
         } - {""}
 
+    def first_choice(self, setting: str) -> str | None:
+        """For a setting that picks among named variants: the first name that the code compares it with."""
+        for node in self.every(ast.Compare):
+            if last_name(node.left) == setting and not re.search(r"device|model_?type", setting):
+                words = [each.value for each in ast.walk(node.comparators[0]) if isinstance(each, ast.Constant)]
+                if word := next((each for each in words if isinstance(each, str) and each != "none"), None):
+                    return word
+        return None
+
     def role_by_use(self, name: str, parameter: str) -> str:
         """For a parameter whose name says little: what the constructor does with it."""
         calls = sorted(

@@ -74,6 +74,14 @@ def _side_outputs(built: Built, ids: torch.Tensor) -> list[torch.Tensor]:
     return list(tensors_in((returned, kept)))
 
 
+def _idle_third(weight: torch.Tensor) -> list[torch.Tensor]:
+    """Of a fused query, key and value projection."""
+    if weight.grad is None or weight.ndim != 2 or weight.size(0) != 3 * weight.size(1):
+        return []
+    idle = [part for part, slope in zip(weight.detach().chunk(3), weight.grad.chunk(3), strict=True) if not slope.any()]
+    return idle if len(idle) == 1 else []
+
+
 def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     subject, model = built.subject, built.subject.model
     with torch.no_grad(), Trace(subject, built.program.outline, ids) as trace:
@@ -97,8 +105,7 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         next(part for part in _ancestors(name) if part not in alive) for name in trainable if name in idle
     )
 
-    def matters(path: str) -> bool:
-        weights = [named[name] for name in idle if path in _ancestors(name)]
+    def matters(weights: list[torch.Tensor]) -> bool:
         with torch.no_grad():
             kept = [weight.clone() for weight in weights]
             torch.manual_seed(0)
@@ -115,13 +122,12 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     places = built.births
     return {
         "tracked": True,
-        "count": len(trainable),
         "idle": [
             {
                 "name": path,
                 "place": places.attributes.get(_owner(model, path)),
                 "ran": any(path in _ancestors(name) for name in ran),
-                "matters": matters(path),
+                "matters": matters([named[name] for name in idle if path in _ancestors(name)]),
                 "has another use": _has_another_use(built, path),
                 "is routing": bool(
                     re.search(
@@ -133,14 +139,9 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
             for path in list(groups)[:24]
         ],
         "idle thirds": [
-            (name, places.parameters.get(weight))
+            (name, places.parameters.get(weight), matters(third))
             for name, weight in trainable.items()
-            if weight.grad is not None
-            and weight.ndim == 2
-            and weight.size(0) == 3 * weight.size(1)
-            and ran
-            and trace.attentions
-            if sum(not third.any() for third in weight.grad.chunk(3)) == 1
+            if trace.attentions and (third := _idle_third(weight))
         ],
         "side only": [name for name in unreached if name not in idle],
         "frozen": [name for name, weight in named.items() if not weight.requires_grad and not is_mask(weight)],
@@ -157,7 +158,7 @@ def _built_in_forward(built: Built, ids: torch.Tensor) -> list[Any]:
 
 
 def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
-    """Modules with weights that stand in several places, or that run on both sides of an attention layer."""
+    """Modules with weights that stand in several places, or that run at several depths."""
     model, outline = built.subject.model, built.program.outline
 
     def found(module: nn.Module, path: str, place: Any, times: int, attends: bool) -> dict[str, Any]:
@@ -183,21 +184,27 @@ def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
     reported: list[str] = []
     for module, path in trace.names.items():
         uses = calls.get(module, [])
-        if len({use.attentions_before for use in uses}) < 2 or not path or set(reported) & set(_ancestors(path)):
+        if len(uses) < 2 or not path or set(reported) & set(_ancestors(path)):
             continue
+        attends = uses[0].attentions_after > uses[0].attentions_before
+        siblings = list(_owner(model, path)[0]._modules.values())
+        if len({use.depth for use in uses}) < 2 and not (attends and siblings.count(module) > 1):
+            continue  # called for each head or position in turn, or by two sublayers side by side
         reported.append(path)
-        operations = trace.operations[uses[0].start : uses[0].end]
-        attends = len({id(operation.attention) for operation in operations}) > 1
         same_input = all(map(torch.equal, uses[0].inputs[:1], uses[1].inputs[:1]))
         in_list = path.rpartition(".")[2].isdigit()
         place = built.births.attributes.get(_owner(model, path)) if in_list else uses[1].place
         yield found(module, path, place, len(uses), attends) | {"same input": same_input}
 
 
+def token_table_of(built: Built, trace: Trace) -> torch.Tensor | None:
+    tables = [each.weight for each in built.subject.model.modules() if isinstance(each, nn.Embedding)]
+    return next(iter([table for table, _ in trace.lookups] + tables), None)
+
+
 def parts(built: Built, trace: Trace) -> dict[str, Any]:
     model, subject = built.subject.model, built.subject
-    tables = [table for table, _ in trace.lookups]
-    token_table = tables[0] if tables else None
+    token_table = token_table_of(built, trace)
     attention_modules = {each["module"] for each in trace.attentions}
     # A single head's parent holds the output projection.
     attention_modules |= {

@@ -80,10 +80,9 @@ def load(
         "passed over": [(each, _describe(failure.cause)) for each, failure in passed_over if each not in related],
         "own call failed": _built.own_call_failed and _describe(_built.own_call_failed),
         "changes": {key: change for key, change in in_force.items() if key in used} or in_force,
-        "guesses": {key: value for key, value in sizing.guesses.items() if key in used},
+        "guesses": {key: value for key, value in sizing.guesses.items() if key in used and "dtype" not in key},
         "width is sure": not {role_of(key) for key in sizing.guesses} & {"width", "heads", "head size"}
         and (sizing.narrowing == 1 or "heads" in sizing.original),
-        "context is sure": "context" not in map(role_of, sizing.guesses),
         "source": "\n".join(map(outline.source_of, outline.parts_of(chosen))),
         "is trained here": bool(re.search(r"cross_entropy|CrossEntropyLoss", outline.text)),
         "takes the log": bool(re.search(r"(?i)nll_?loss|torch\.log\((?!torch.tensor)|\.log\(\)", outline.text)),
@@ -98,7 +97,6 @@ def load(
         "shape": subject.shape,
         "id limit": subject.id_limit,
         "table rows": subject.table_rows,
-        "context": sizing.stated.get("context", 0),
         "own context": max(
             [sizing.stated.get("context", 0)]
             + [old for key, (old, _) in sizing.changes.items() if role_of(key) == "context"]

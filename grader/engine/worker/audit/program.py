@@ -16,11 +16,11 @@ from typing import Any
 
 import torch
 
-from .outline import Outline
+from .outline import CONFIG_NAME, Outline
 from .rewriting import GUESS, SIZE, last_name
 from .sizes import Sizing
 from .slicing import names_read, names_set, needed, simple_statements
-from .stand_ins import StandIn, is_installed
+from .stand_ins import GuessedSettings, StandIn, is_installed
 
 STATEMENT_SECONDS = 2
 _IMPORTED_AT_ONCE = sys.stdlib_module_names | {"torch", "numpy", "einops", "typing_extensions"}
@@ -54,10 +54,15 @@ def _compiled(statement: ast.stmt, filename: str) -> CodeType:
 
 
 @cache
-def _slice(
-    outline: Outline, file: str, wanted: frozenset[str], never: frozenset[str]
-) -> tuple[list[ast.stmt], set[str]]:
-    return needed(outline.statements(file), wanted, set(never))
+def _slices(outline: Outline, wanted: frozenset[str], never: frozenset[str]) -> dict[str, list[ast.stmt]]:
+    """What to run of each file. Whatever one of them mentions may be defined in another."""
+    while True:
+        kept = {file: needed(outline.statements(file), wanted | outline.settings_in(file), never) for file in outline.trees}
+        nodes = (node for statements in kept.values() for each in statements for node in ast.walk(each))
+        mentioned = {node.name if isinstance(node, ast.alias) else last_name(node) for node in nodes}
+        if len(kept) == 1 or mentioned <= wanted:
+            return kept
+        wanted |= mentioned
 
 
 class Program:
@@ -66,8 +71,8 @@ class Program:
     def __init__(
         self, outline: Outline, imports: dict[str, dict[str, str]], sizing: Sizing, wanted: set[str], models: list[str]
     ) -> None:
-        self.outline, self.imports, self.sizing, self.wanted = outline, imports, sizing, set(wanted)
-        self.never_call = {"input", "fit", *outline.trainers, *models}
+        self.outline, self.imports, self.sizing, self.wanted = outline, imports, sizing, frozenset(wanted)
+        self.never_call = frozenset(["input", "fit", *outline.trainers, *models])
         self.modules: dict[str, ModuleType] = {}
         self.failures: dict[str, BaseException] = {}  # why a name is missing
         self.missed: list[str] = []  # what was used of packages that are not there
@@ -86,10 +91,7 @@ class Program:
             own = {"__import__": lambda *args, **kwargs: self._import(file, *args, **kwargs)}
             own |= {SIZE: self.sizing, GUESS: self.sizing.guess}  # type: ignore[dict-item]
             vars(module).update(__file__=self.outline.folder + file, __builtins__=vars(builtins) | own)
-            wanted = frozenset(self.wanted | self.outline.settings_in(file))
-            statements, read = _slice(self.outline, file, wanted, frozenset(self.never_call))
-            if len(self.outline.trees) > 1:
-                self.wanted |= read | {last_name(node) for each in statements for node in ast.walk(each)}
+            statements = _slices(self.outline, self.wanted, self.never_call)[file]
             self.run(statements, file, vars(module))
             self._guess(set().union(*map(names_read, statements)), vars(module))
         return vars(self.modules[file])
@@ -119,8 +121,19 @@ class Program:
         for name in sorted(names):
             if name not in namespace and not hasattr(builtins, name) and len(name) > 1 and not name.startswith("__"):
                 if name.islower() or name.isupper():
-                    with contextlib.suppress(KeyError):
+                    try:
                         namespace[name] = self.sizing.guess(name)
+                    except KeyError:
+                        if name in self.failures and CONFIG_NAME.search(name):  # as one read from a YAML file
+                            namespace[name] = GuessedSettings(self.guess_setting)
+
+    def guess_setting(self, name: str) -> Any:
+        """None for a name that says nothing."""
+        if (choice := self.outline.first_choice(name)) is None:
+            with contextlib.suppress(KeyError):
+                return self.sizing.guess(name)
+        self.sizing.guesses[name] = choice
+        return choice
 
     def _stand_in(self, dotted: str) -> StandIn:
         return StandIn(dotted, self.sizing, self.missed)

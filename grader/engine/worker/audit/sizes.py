@@ -6,18 +6,22 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+import torch
+
 # The first match wins. Names are compared in lower case, without underscores.
 _ROLES = {
     "": r"drop|eps|bias|init|std|rate|path|file|dir$|name|type|^use|^is|^tie|idx|index|id$|ids$|theta|base|scal|norm",
     "ratio": r"ratio$|mult(iplier)?$|expan|(ff|mlp|widening|hidden)\w*factor",
     "vocab": r"voca?b|^(n|num|number(of)?)(tokens?|chars?|characters|embeddings|words|symbols)$|(alphabet|dict)size",
-    "kv heads": r"kvheads?$|keyvalueheads$|(kv|query)groups$|^(n|num)kv$|localheads$|headskv$",
+    "kv heads": r"kvheads?$|keyvalueheads$|(kv|query)groups$|^(n|num)?(kv|keyvalues)$|localheads$|headskv$",
     "head size": r"heads?(size|dim|width)|^(d|dim)(head|k|v|q|kv|key|value)$|^(key|value|query|k|v|qk)(dim|size)$|^hs$",
     "heads": r"heads?$|heads?(count|num)|^nh$",
     "layers": r"^(n|num|no)\w*(layers?|blocks?|decoders?|stacks?)$|^(depth|layers|blocks|nl)$|(layer|block)s?(count|num)",
-    "context": r"blocks?(size|len)|context|ctx|seq\w*(len|size)|^max(len|seq|pos|tokens$|t$)|^(n|num)(pos|seq)|^bptt$",
+    "context": r"blocks?(size|len)|context|ctx|seq\w*(len|size)|^max(len|seq|pos|tokens$|t$)|^(n|num)(pos|seq)"
+    r"|^(bptt|block|maxinputlen\w*)$",
     "inner width": r"^(d|dim|n)(ff|inner|hid$|mlp)|feedforward|intermediate|^(ff|mlp|inner)\w*(dim|size|hidden|width)",
-    "width": r"emb|^(d|dim|n)(model|in|out)$|model(dim|size)|hidden|^(n?dim|width|ninp|emsize)$|channels|features|ndims",
+    "width": r"emb|^(d|dim|n)(model|in|out|total)$|model(dim|size)|hidden|^(n?dims?|width|ninp|emsize)$|channels"
+    r"|features",
 }
 _LETTERS = {"V": "vocab", "T": "context", "S": "context", "H": "heads", "L": "layers", "N": "layers"}
 _LETTERS |= dict.fromkeys("DCE", "width")
@@ -39,6 +43,10 @@ _OTHER_SETTINGS: list[tuple[str, Any]] = [
     (r"^(pad|bos|eos|sos|unk)\w*(id|idx|index|token)$", 0),
     (r"^lr$|learningrate|weightdecay", 1e-3),
     (r"^(act|activation|hiddenact|activationfunction)$", "gelu"),
+    (r"dtype", torch.float32),
+    (r"^(use|add|apply|with|enable)\w*(pos|rope|rotary|resid|skip|norm|ln|head|scal|mlp|ffn)|^(rope|rotary)$", True),
+    (r"^(n|num)(?!orm|ame|o)[a-z]{4,}s$", 2),
+    (r"rank$|window", 8),
     (r"^(use|is|has|tie|share|enable|add|return|output)|flash|checkpoint|verbose|debug", False),
 ]
 

@@ -84,14 +84,14 @@ def _pruned(statement: ast.AST, kept: set[ast.stmt]) -> ast.AST | None:
     return shell
 
 
-def _calls_any(statement: ast.stmt, names: set[str]) -> bool:
+def _calls_any(statement: ast.stmt, names: frozenset[str]) -> bool:
     return not isinstance(statement, (ast.FunctionDef, ast.ClassDef)) and any(
         isinstance(node, ast.Call) and last_name(node.func) in names for node in ast.walk(statement)
     )
 
 
-def needed(statements: list[ast.stmt], wanted: Iterable[str], never_call: set[str]) -> tuple[list[ast.stmt], set[str]]:
-    """The statements, cut down to what `wanted` needs, and every name that they read."""
+def needed(statements: list[ast.stmt], wanted: Iterable[str], never_call: frozenset[str]) -> list[ast.stmt]:
+    """The statements, cut down to what `wanted` needs."""
     names, kept = {*wanted, "*"}, set[ast.stmt]()
     simple = list(simple_statements(statements))
     while True:
@@ -100,5 +100,5 @@ def needed(statements: list[ast.stmt], wanted: Iterable[str], never_call: set[st
         pruned = [part for each in statements if isinstance(part := _pruned(each, kept), ast.stmt)]
         read = set().union(*map(names_read, pruned))
         if read <= names:
-            return pruned, names
+            return pruned
         names |= read

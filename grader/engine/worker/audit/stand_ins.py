@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 import re
 import sys
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
@@ -33,6 +34,20 @@ class Settings(dict[str, Any]):
         if name not in self:
             raise AttributeError(f"the config has no `{name}`")
         return self[name]
+
+
+class GuessedSettings(Settings):
+    """Has whatever it is asked for."""
+
+    def __init__(self, guess: Callable[[str], Any]) -> None:
+        vars(self)["_guess"] = guess
+
+    def __missing__(self, name: str) -> Any:
+        is_section = re.fullmatch(r"(?i)model|gpt|arch\w*|data|train\w*|\w*(config|params)", name)
+        return self.setdefault(name, self if is_section else self._guess(name))
+
+    def __getattr__(self, name: str) -> Any:
+        return super().__getattr__(name) if name.startswith("_") else self[name]
 
 
 class Tokenizer:

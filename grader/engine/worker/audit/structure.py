@@ -1,6 +1,5 @@
 """What one traced pass shows of a model's make-up."""
 
-import re
 from typing import Any
 
 import torch
@@ -8,10 +7,10 @@ from torch import nn
 
 from . import origins, parameters
 from .building import Built
-from .tracing import Crossing, Trace
+from .tracing import ACTIVATION, Crossing, Trace
 
 _MOST_ATTENTIONS = 8
-_ACTIVATION = re.compile(r"elu|silu|mish|glu|swish|sigmoid|tanh|erf|softplus|^clamp|^clip|^maximum|ndtr")
+
 
 
 def _block_of(module: str) -> str:
@@ -24,13 +23,12 @@ def _path(crossings: tuple[Crossing, ...], trace: Trace) -> dict[str, Any]:
     """What lies on the most direct way from the tokens to the logits."""
     count = len(trace.attentions)
     last_block = _block_of(f"{trace.attentions[-1]['module']}.") if count else ""
-    blocked, after_attention = [], None
+    blocked = []
     for crossing in crossings:
         is_inside = 0 < crossing.attentions_before < count or last_block and crossing.module.startswith(last_block)
         if crossing.kind == "attention":
             blocked.append((crossing.module, crossing.place, "attention layer"))
-            after_attention = crossing
-        elif crossing.kind == "linear" and is_inside and not after_attention and _block_of(crossing.module):
+        elif crossing.kind == "linear" and is_inside:
             blocked.append((crossing.module, crossing.place, "layer"))
     norms = [each.attentions_before for each in crossings if each.kind == "norm"]
     return {
@@ -61,24 +59,22 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     distinct: dict[Any, dict[str, Any]] = {}
     for each in trace.attentions:
         distinct.setdefault((each["softmax at"], each["size"], each["factor"]), each)
-    table = trace.lookups[0][0] if trace.lookups else None
-    linears = [call.module for call in trace.calls if isinstance(call.module, nn.Linear)]
-    head = linears[-1].weight if linears and linears[-1].out_features == scores.size(-1) else None
+    table = parameters.token_table_of(built, trace)
+    head = next((each for each in trace.last_weights if each.ndim == 2), None)
     found = parameters.parts(built, trace)
     is_stream = scores.size(-1) == found["width"] != subject.table_rows
     return found | {
         "scores": scores.size(-1),
         "returns the stream": is_stream,
-        "tied": table is not None
-        and (head is None or head.data_ptr() == table.data_ptr())
-        and "head" not in found["counts"],
-        "head place": places.get(head) if head is not None else None,
+        "tied": table is not None and head is not None and head.data_ptr() == table.data_ptr(),
+        "head place": places.get(head) if head is not None and head in places else places.get(table),
+        "bypassed": [place for depth, place in trace.joined.items() if flow and 0 in flow.carries and depth not in flow.carries],
         "attentions": list(distinct.values())[:_MOST_ATTENTIONS],
         "path": _path(flow.path, trace) if flow else None,
         "lookups": [place for _, place in trace.lookups],
         "added along the batch": _added_along(trace, 0),
         "added by position": _added_along(trace, 1),
-        "has an activation": any(_ACTIVATION.search(each.name) for each in trace.operations),
+        "has an activation": any(ACTIVATION.search(each.name) or each.name in ("clamp", "clip", "maximum") for each in trace.operations),
         "linear pairs": trace.linear_pairs,
         "operations": sorted({operation.name for operation in trace.operations}),
         "last softmax": next((each.place for each in reversed(trace.operations) if "softmax" in each.name), None),

@@ -26,6 +26,8 @@ _KEEP_SCALE = set(
     masked_fill where tril triu neg view_as_complex view_as_real complex add radd iadd sub isub max amax roll flip
     dropout pad""".split()
 )
+ACTIVATION = re.compile(r"elu|silu|mish|glu|swish|sigmoid|tanh|erf|softplus|ndtr")
+_SUMS = ("add", "iadd", "radd")
 _FIRST_ARGUMENT_ONLY = {"to", "type_as", "view_as", "expand_as", "reshape_as"}
 _POWERS = dict.fromkeys(("mul", "rmul", "imul", "multiply"), 1)
 _POWERS |= dict.fromkeys(("div", "idiv", "truediv", "itruediv", "divide", "true_divide"), -1)
@@ -47,6 +49,8 @@ class Flow:
     path: tuple[Crossing, ...] = ()
     attention: dict[str, Any] | None = None
     straight_from: tuple[int, int] | None = None  # the widths of the linear layer whose untouched output this is
+    depth: int = 0  # the most attention layers that the tokens have been through
+    carries: frozenset[int] = frozenset([0])  # the depths whose results get here with no activation on the way
 
     def cost(self) -> tuple[int, int]:
         return sum(crossing.kind != "norm" for crossing in self.path), len(self.path)
@@ -69,6 +73,7 @@ class ModuleCall:
     inputs: list[torch.Tensor]
     start: int  # among the operations
     attentions_before: int
+    depth: int  # of its input
     end: int = 0
     attentions_after: int = 0
     outputs: list[torch.Tensor] = field(default_factory=list)
@@ -115,6 +120,8 @@ class Trace(TorchFunctionMode):
         self.linear_pairs: list[Place | None] = []  # a widening and a narrowing with nothing between them
         self.added: list[tuple[torch.Tensor, Place | None]] = []  # constants that are added before any attention
         self.unbiased_variance = False
+        self.joined: dict[int, Place | None] = {}  # by depth, where attention's result is added to the stream
+        self.last_weights: list[torch.Tensor] = []  # of the latest linear map
         self.exits = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -131,7 +138,8 @@ class Trace(TorchFunctionMode):
         name = self.names.get(module, self.running[-1].name if self.running else "")
         with torch._C.DisableTorchFunction():
             inputs = [tensor.clone() for tensor in tensors_in(args) if self.flow_of(tensor)]
-        call = ModuleCall(module, name, self.outline.place(), inputs, len(self.operations), len(self.attentions))
+        depth = max((flow.depth for tensor in tensors_in(args) if (flow := self.flow_of(tensor))), default=0)
+        call = ModuleCall(module, name, self.outline.place(), inputs, len(self.operations), len(self.attentions), depth)
         self.running.append(call)
 
     def _end(self, module: nn.Module, args: Any, output: Any) -> None:
@@ -162,7 +170,8 @@ class Trace(TorchFunctionMode):
             return result
         place = self.outline.place()
         flow = self._follow(name, func, args, kwargs, inputs, dependent, outputs[0], place)
-        if name in ("add", "iadd", "radd") and not self.attentions and flow.kind != SCORES and outputs[0].ndim == 3:
+        flow = self._with_depth(flow, name, [self.flows[id(each)][1] for each in dependent], place)
+        if name in _SUMS and not self.attentions and flow.kind != SCORES and outputs[0].ndim == 3:
             self.added += [(each.expand_as(outputs[0]), place) for each in inputs if id(each) not in self.flows]
         if name in ("var", "std") and kwargs.get("unbiased", kwargs.get("correction", False not in args[2:3])):
             self.unbiased_variance = True
@@ -173,6 +182,15 @@ class Trace(TorchFunctionMode):
             latest = self.attentions[-1] if self.attentions else None
             self.operations.append(Operation(name, place, module, outputs[0].clone(), latest))
         return result
+
+    def _with_depth(self, flow: Flow, name: str, sources: list[Flow], place: Place | None) -> Flow:
+        depth, carries = max(each.depth for each in sources), frozenset().union(*(each.carries for each in sources))
+        crossed = flow.path[-1:]
+        if crossed and crossed[0].kind == "attention" and all(len(each.path) < 1 or each.path[-1] is not crossed[0] for each in sources):
+            return replace(flow, depth=depth + 1, carries=frozenset([depth + 1]))
+        if name in _SUMS and not flow.cost()[0] and any(each.carries == {depth} for each in sources):
+            self.joined.setdefault(depth, place)
+        return replace(flow, depth=depth, carries=frozenset() if ACTIVATION.search(name) else carries)
 
     def _follow(
         self,
@@ -203,6 +221,7 @@ class Trace(TorchFunctionMode):
                 return self._product(name, func, args, kwargs, values, output, place)
             weights = [tensor for tensor in inputs if tensor is not values[0]]
             if name == "linear" or any(tensor.requires_grad for tensor in weights):
+                self.last_weights = weights
                 widths = (values[0].size(-1), output.size(-1))
                 if flows[0].straight_from == widths[::-1] and widths[0] > widths[1] and name == "linear":
                     self.linear_pairs.append(place)
