@@ -105,7 +105,12 @@ def no_future(inquiry: Inquiry) -> None:
         first = next(iter(inquiry.survey["attentions"]), None)
         if not first or mask_fault(first) != "no-mask":
             raise Unchecked("Attention does not run along time yet.")
-        return inquiry.fault("no-mask", "This layer has no mask, so it will leak once it runs along time.", first["place"], first["module"])
+        return inquiry.fault(
+            "no-mask",
+            "This layer has no mask, so it will leak once it runs along time.",
+            first["place"],
+            first["module"],
+        )
     [whole], start = inquiry.logits(ids), _alone(inquiry, ids[:, : length // 2 + 1])
     if start is None or inquiry.survey["is random"] or inquiry.found("positions-along-batch"):
         return
@@ -145,16 +150,15 @@ def _same_at_the_end(one: torch.Tensor, other: torch.Tensor, length: int) -> boo
 def uses_order(inquiry: Inquiry) -> None:
     """the model is told the tokens' positions"""
     # A causal stack can work out some order by itself, so it is the first attention layer that is looked at.
-    failed = {each.id for each in inquiry.audit.checks if each.status != "pass"}
     length = inquiry.model["shape"][1]
-    if "uses-the-past" in failed or length < 4:
+    if inquiry.status_of("uses-the-past") != "pass" or length < 4:
         raise Unchecked("It was not seen to use earlier tokens at all.")
     ids = inquiry.new_ids()
     ids[:, -2] = inquiry.changed(ids, (slice(None), 0))[:, 0]  # so that the reversal changes something
     swapped = torch.cat([ids[:, :-1].flip(1), ids[:, -1:]], 1)
     before, after, level = inquiry.logits(ids, swapped, ids[:, :1].repeat(1, length))
     if difference(level, level[:, :1].expand_as(level), 10 * TOLERANCE):
-        if "no-future" in failed and not inquiry.survey["added by position"]:
+        if inquiry.status_of("no-future") == "fail" and not inquiry.survey["added by position"]:
             raise Unchecked("The leak above tells positions apart by itself.")
         return
     one, other = inquiry.ask(probes.first_attention, [ids, swapped], inquiry.seed)

@@ -112,6 +112,9 @@ class Inquiry:
     def current(self) -> AuditCheck:
         return self.audit.checks[-1]
 
+    def status_of(self, earlier: str) -> str:
+        return next(each.status for each in self.audit.checks if each.id == earlier)
+
     def found(self, *ids: str) -> bool:
         return any(fault.id in ids for fault in self.audit.faults)
 

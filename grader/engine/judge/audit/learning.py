@@ -80,6 +80,8 @@ def overfits(inquiry: Inquiry) -> None:
         return inquiry.follows_from_above()
     if are_probabilities(inquiry.logits(inquiry.new_ids())[0]):
         raise Unchecked("The model returns probabilities.")
+    if inquiry.status_of("all-learn") == "unchecked":
+        raise Unchecked("No gradient could be taken.")
     ids, vocab = inquiry.new_ids(), inquiry.survey["scores"]
     # Each token has one successor, so that a model with other faults can still learn the batch.
     targets = torch.randperm(max(vocab, inquiry.model["id limit"]), generator=inquiry.generator)[ids] % vocab
@@ -95,6 +97,11 @@ def overfits(inquiry: Inquiry) -> None:
     inquiry.current.pictures.append(Picture("curve", "Loss on one batch", {"loss": losses}))
     if min(losses) < _STUCK * math.log(vocab):
         return
-    if ran_out or inquiry.audit.faults or inquiry.survey["width"] < _NARROWEST or min(losses[-10:]) < 0.98 * min(losses[:-10]):
+    if (
+        ran_out
+        or inquiry.audit.faults
+        or inquiry.survey["width"] < _NARROWEST
+        or min(losses[-10:]) < 0.98 * min(losses[:-10])
+    ):
         raise Unchecked(f"The loss went {measured}, which settles nothing.")
     inquiry.fault("cannot-overfit", f"With Adam at two rates, the loss went at best {measured}.")

@@ -16,15 +16,19 @@ def _no_model(inquiry: Inquiry, found: dict[str, Any]) -> tuple[str, str]:
     """What is wrong, and which flag would help."""
     file, classes = inquiry.order.file, found["modules"]
     if inquiry.order.model:
-        return f"{file} has no class called {inquiry.order.model}. Its nn.Module classes: {_listed(classes) or 'none'}.", ""
+        return (
+            f"{file} has no class called {inquiry.order.model}. Its nn.Module classes: {_listed(classes) or 'none'}.",
+            "",
+        )
     if classes:
         return (
             f"None of the nn.Module classes in {file} looks like a language model, with a token table: "
-            f"{_listed(classes)}.", f"If one takes token ids, name it, as in --model {classes[-1]}"
+            f"{_listed(classes)}.",
+            f"If one takes token ids, name it, as in --model {classes[-1]}",
         )
     return (
         f"{file} defines no PyTorch model: it has no subclass of nn.Module, and imports none from a file near it.",
-        'If a function makes the model, give the call, as in --build "make_model()"'
+        'If a function makes the model, give the call, as in --build "make_model()"',
     )
 
 
@@ -44,6 +48,8 @@ def _not_built(inquiry: Inquiry, found: dict[str, Any]) -> tuple[str, str]:
     crash = Crash.from_exception(failure)
     if kind == "NeedsPackage":
         crash.cause = f"The model uses `{text.lstrip('.')}`, which is neither installed nor in a file near it."
+    elif kind in ("FileNotFoundError", "PermissionError", "URLError"):
+        crash.cause = f"The model depends on a data file or a download, and an audit has neither: {crash.error}"
     elif failure["missed"]:
         missed = _listed(dict.fromkeys(name.lstrip(".") for name in failure["missed"]))
         crash.cause += f"\nThese are neither installed nor in a file near it, which may be the cause: {missed}."

@@ -1,6 +1,9 @@
 """Checks of what comes out of the model."""
 
+import math
+
 import torch
+from torch.nn import functional as F
 
 from gptkata.grader.engine.judge.audit.attention import mask_fault
 from gptkata.grader.engine.judge.audit.inquiry import Crashed, Inquiry, Unchecked, check
@@ -46,8 +49,14 @@ def shapes(inquiry: Inquiry) -> None:
     if survey["returns the stream"]:
         inquiry.fault("no-head", f"It returns {survey['scores']} numbers for each position, and V is {rows}.")
     elif survey["scores"] < rows - SPECIAL_TOKENS:
-        if inquiry.model["changes"] or inquiry.model["guesses"] or inquiry.mentions(r"classes|labels|out(put)?_(size|dim)"):
-            raise Unchecked(f"It returns {survey['scores']} scores for each position, which may not be meant for tokens.")
+        if (
+            inquiry.model["changes"]
+            or inquiry.model["guesses"]
+            or inquiry.mentions(r"classes|labels|out(put)?_(size|dim)")
+        ):
+            raise Unchecked(
+                f"It returns {survey['scores']} scores for each position, which may not be meant for tokens."
+            )
         seen = f"It returns {survey['scores']} scores for each position, and the token table has {rows} rows."
         inquiry.fault("head-size", seen, survey["head place"])
 
@@ -65,6 +74,15 @@ def finite(inquiry: Inquiry) -> None:
     inquiry.fault(named or "not-finite", seen, origin.get("place"), origin.get("module", ""))
 
 
+def _loss_allows_for_them(inquiry: Inquiry) -> bool:
+    if not inquiry.model["takes targets"]:
+        return bool(inquiry.model["takes the log"] and not inquiry.model["is trained here"])
+    targets = inquiry.new_ids() % inquiry.survey["scores"]
+    found = inquiry.ask(probes.own_loss, inquiry.new_ids(), targets, inquiry.seed)
+    expected = float(F.nll_loss(found["logits"].log().mT, targets))
+    return any(math.isclose(loss, expected, rel_tol=1e-5) for loss in found["losses"])
+
+
 @check
 def raw_logits(inquiry: Inquiry) -> None:
     """it returns logits, not probabilities"""
@@ -73,8 +91,8 @@ def raw_logits(inquiry: Inquiry) -> None:
     spot = inquiry.survey["last softmax"]
     if are_probabilities(scores.exp()):
         inquiry.note("log-probabilities", "It returns log-probabilities, which cross-entropy treats like logits.")
-    elif are_probabilities(scores) and inquiry.model["takes the log"]:
-        inquiry.note("probabilities", "It returns probabilities, and the file takes their log for its loss.")
+    elif are_probabilities(scores) and _loss_allows_for_them(inquiry):
+        inquiry.note("probabilities", "It returns probabilities, and its loss allows for that.")
     elif are_probabilities(scores):
         inquiry.fault("returns-probabilities", "Each position's outputs are positive and sum to one.", spot)
     elif len(scores) > 1 and any(are_probabilities(scores.transpose(axis, -1)) for axis in (0, 1)):

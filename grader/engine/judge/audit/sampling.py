@@ -5,6 +5,7 @@ import torch
 from gptkata.grader.engine.judge.audit.inquiry import Inquiry, Unchecked, check
 from gptkata.grader.engine.judge.crashes import Crash
 from gptkata.grader.engine.worker.audit import probes
+from gptkata.grader.engine.worker.audit.generating import NEW_TOKENS
 
 _LONGEST_PROMPT = 10_000
 
@@ -13,20 +14,21 @@ _LONGEST_PROMPT = 10_000
 def generate(inquiry: Inquiry) -> None:
     """generate goes on past the context"""
     own_context = inquiry.model["own context"]
-    found = inquiry.ask(probes.generated, inquiry.seed, min(own_context or 1024, _LONGEST_PROMPT) + 5)
+    far_length = min(own_context or 1024, _LONGEST_PROMPT) + 5
+    found = inquiry.ask(probes.generated, inquiry.seed, far_length)
     if not found:
-        raise Unchecked("No method or function such as `generate` was found that takes token ids.")
+        raise Unchecked("No method or function such as `generate` was found that takes a prompt.")
     name, limit, spot = found["name"], found["limit"], found["place"]
     within, past, far = found["within"], found["past"], found["far"]
-    if within["error"] or not within["shown"]:
-        if not past["error"] and past["shown"] and inquiry.found("fixed-length"):
+    if len(within["shown"]) < 2:
+        if len(past["shown"]) > 1 and inquiry.found("fixed-length"):
             within = past
         else:
             why = f" ({Crash.from_exception(within['error']).error})" if within["error"] else ""
             raise Unchecked(f"`{name}` could not be run on a short prompt{why}.")
     inquiry.current.measured = f"context {limit}" if limit else "the model takes any length"
-    is_cropped = bool(far["shown"]) and far["shown"][0].numel() < far["prompt"].numel()
-    if past["error"]:
+    is_cropped = bool(far["shown"]) and far["shown"][0].numel() < far_length
+    if past["error"] and len(past["shown"]) < NEW_TOKENS:  # a later error is in turning the ids into text
         crash = Crash.from_exception(past["error"])
         if not limit or past["error"]["type"] == "TypeError" or all(each.numel() <= limit for each in past["shown"]):
             raise Unchecked(f"`{name}` stops at the end of the context ({crash.error}).")

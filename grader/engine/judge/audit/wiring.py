@@ -50,7 +50,9 @@ def all_learn(inquiry: Inquiry) -> None:
     for idle in found["idle"]:
         _idle(inquiry, idle)
     for name, spot, matters in found["idle thirds"]:
-        inquiry.fault("gradient-cut" if matters else "projection-reused", f"A third of `{name}` gets no gradient.", spot)
+        inquiry.fault(
+            "gradient-cut" if matters else "projection-reused", f"A third of `{name}` gets no gradient.", spot
+        )
     if found["side only"]:
         inquiry.note("side-output", f"`{found['side only'][0]}` learns from another output or loss than the logits.")
     if found["frozen"]:
@@ -84,10 +86,12 @@ def residual(inquiry: Inquiry) -> None:
         inquiry.fault(
             "no-residual", f"Every path from the tokens to the logits goes through this {what}.", spot, module
         )
-    for spot in survey["bypassed"]:
+    for spot in survey["bypassed"] if not inquiry.found("unused-layer") else []:
         inquiry.fault("stale-residual", "The sum on this line reaches the logits only through an activation.", spot)
     if survey["path"]["norms between"]:
-        inquiry.note("post-norm", "The skip path goes through norms, as in post-norm. GPT-2 norms only what a sublayer reads.")
+        inquiry.note(
+            "post-norm", "The skip path goes through norms, as in post-norm. GPT-2 norms only what a sublayer reads."
+        )
     elif not survey["path"]["norms after"] and "norms" in survey["counts"]:
         inquiry.note("no-final-norm", "There is no norm between the last block and the head.")
 

@@ -42,6 +42,7 @@ class Arguments:
     def __init__(self, program: Program, name: str, model_class: type) -> None:
         self.program, self.outline, self.sizing, self.name = program, program.outline, program.sizing, name
         self.parameters = parameters_of(model_class)
+        self.catch_all = inspect.getfullargspec(model_class.__init__).varkw  # type: ignore[misc]
         self.globals = program.namespace(self.outline.home[name])
         self.values: dict[str, Any] = {}
         self.labels: dict[str, str] = {}
@@ -99,6 +100,11 @@ class Arguments:
         for name, value in self.values.items():
             self._note(name, value)
         from_file = bool(self.values)
+        if self.catch_all and not from_file:
+            for key in re.findall(
+                rf"\b{self.catch_all}(?:\[|\.\w+\()[\"'](\w+)[\"'][\])]", self.outline.source_of(self.name)
+            ):
+                self.values[key] = self.program.guess_setting(key)
         for parameter in self.parameters:
             name, value = parameter.name, self.values.get(parameter.name, parameter.default)
             if value is parameter.empty or value is None and self._role(name) == "vocab":

@@ -38,6 +38,7 @@ def _conventions(subject: Subject, unbatched: bool) -> Iterator[Convention]:
         yield Convention(unbatched=unbatched, mask=mask)
         if subject.targets_name:
             yield Convention(with_targets=True, unbatched=unbatched, mask=mask)
+            yield Convention(with_targets=True, from_loss=True, unbatched=unbatched, mask=mask)
     yield Convention(last_only=True, unbatched=unbatched)
 
 

@@ -2,7 +2,9 @@
 
 import contextlib
 import inspect
+import itertools
 import re
+import string
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,12 +12,14 @@ import torch
 
 from .arguments import parameters_of
 from .building import GENERATOR_NAME, Built
+from .rewriting import VOCABULARY_NAME
 from .sizes import role_of
+from .stand_ins import Tokenizer
 from .subject import tensors_in
 
 NEW_TOKENS = 3
 _PROMPT = re.compile(
-    r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|index|ind)|_(ids|tokens|idx)$"
+    r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|seed_|text|index|ind)|_(ids|tokens|idx)$"
 )
 _TOTAL = re.compile(r"(?i)^(max_?)?(seq_?|total_?)?len(gth)?$")
 _COUNT = re.compile(r"(?i)new|steps|^n$|^(n|num|max)_?(tok|gen|char|sample|iter|word)|gen_?len|to_gen|^count$|^tokens_")
@@ -63,22 +67,24 @@ def context_limit(built: Built) -> int | None:
     return low
 
 
-def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor, context: int) -> dict[str, Any]:
+def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor | str, context: int) -> dict[str, Any]:
     given: dict[str, Any] = {}
-    parameters = parameters_of(function)
+    parameters, has_prompt = parameters_of(function), False
     is_count = [each.name for each in parameters if _COUNT.search(each.name) and "sample" not in each.name]
     for each in parameters:
         name, required = each.name, each.default is each.empty
         if re.fullmatch(r"(?i)\w*(model|gpt|net)|m", name):
             given[name] = built.subject.model
+        elif VOCABULARY_NAME.search(name) and not _COUNT.search(name) or name in ("enc", "tok"):
+            given[name] = Tokenizer(built.subject.id_limit)
         elif name in is_count[:1]:
             given[name] = NEW_TOKENS
         elif _TOTAL.search(name) and not is_count:
-            given[name] = prompt.size(1) + NEW_TOKENS
-        elif role_of(name) == "context" and (name != "context" or any(value is prompt for value in given.values())):
+            given[name] = (len(prompt) if isinstance(prompt, str) else prompt.size(1)) + NEW_TOKENS
+        elif role_of(name) == "context" and (name != "context" or has_prompt):
             given[name] = context
-        elif _PROMPT.search(name) and not any(value is prompt for value in given.values()):
-            given[name] = prompt
+        elif _PROMPT.search(name) and not has_prompt:
+            given[name], has_prompt = prompt, True
         elif re.fullmatch(r"top_?k|k", name) and each.default is not None:
             given[name] = min(5, built.subject.id_limit)
         elif required or "device" in name:
@@ -106,24 +112,19 @@ def _watching(built: Built, shown: list[torch.Tensor], stop_at_first: bool) -> I
 
 
 def generate(
-    built: Built, function: Callable[..., Any], prompt: torch.Tensor, context: int, stop_at_first: bool = False
-) -> dict[str, Any]:
-    """What the model was shown at each step, and the result or the error."""
+    built: Built, function: Callable[..., Any], length: int, as_text: bool, context: int, stop_at_first: bool = False
+) -> tuple[list[torch.Tensor], Exception | None]:
+    """What the model was shown at each step, for a prompt of this length, and the error if there was one."""
     shown: list[torch.Tensor] = []
-    found: dict[str, Any] = {"prompt": prompt.clone(), "shown": shown, "result": None, "error": None}
-    arguments = _arguments(built, function, prompt, context)
-    found["takes a total"] = any(map(_TOTAL.search, arguments)) and NEW_TOKENS not in [
-        value for value in arguments.values() if type(value) is int
-    ]
+    text = "".join(itertools.islice(itertools.cycle(string.ascii_lowercase), length))
+    arguments = _arguments(built, function, text if as_text else built.subject.sample_ids(1, length), context)
     built.subject.forget()
     try:
         with _watching(built, shown, stop_at_first):
-            result = function(**arguments)
-            found["result"] = (
-                next(tensors_in(result), None) if not inspect.isgenerator(result) else list(result) and None
-            )
+            if inspect.isgenerator(result := function(**arguments)):
+                list(result)
     except _SeenEnough:
         pass
     except Exception as error:
-        found["error"] = error
-    return found
+        return shown, error
+    return shown, None

@@ -28,7 +28,9 @@ def _described(trace: Trace, call: ModuleCall, operation: Operation | None) -> d
     if operation:
         found |= {"operation": operation.name, "place": operation.place, "attention": operation.attention}
         names = [each.name for each in trace.operations[call.start : call.end] if each.module == operation.module]
-        found["in a norm"] = bool(re.search(r"(?i)norm|\b(var|std|r?sqrt)\b", " ".join([type(call.module).__name__, *names])))
+        found["in a norm"] = bool(
+            re.search(r"(?i)norm|\b(var|std|r?sqrt)\b", " ".join([type(call.module).__name__, *names]))
+        )
         found["module attends"] = call.attentions_after > call.attentions_before
         found["has attended"] = any(each is operation.attention for each in trace.attentions[call.attentions_before :])
     return found

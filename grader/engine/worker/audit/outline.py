@@ -17,7 +17,7 @@ Place = tuple[str, int]  # file and line
 CONFIG_NAME = re.compile(r"(?i)conf|cfg|args$|param|^hp|^opts?$|options|settings|^c$")
 _ATTENTION = re.compile(r"(?i)attention|attn|Transformer(En|De)coder|\bq\b|query|qkv")
 _MODEL_NAME = re.compile(r"(?i)gpt|lm|language|llama|transformer|model|decoder")
-_OTHER_TASK = re.compile(r"(?i)classif|reward|critic|encoder|bert|vision|vit$|embed|bigram")
+_OTHER_TASK = re.compile(r"(?i)classif|question|doubleheads|reward|critic|encoder|bert|vision|vit$|embed|bigram")
 _MODEL_VARIABLE = re.compile(r"(?i)^(self|m|net|lm|forward)$|model|gpt|transformer")
 
 
@@ -28,6 +28,10 @@ class Site:
     file: str
     call: ast.Call
     function: ast.FunctionDef | None
+
+
+def _is_model_class(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ClassDef) and any(getattr(each, "name", "") == "forward" for each in node.body)
 
 
 class Outline:
@@ -48,7 +52,12 @@ class Outline:
         self.nodes = {name: list(ast.walk(tree)) for name, tree in self.trees.items()}
 
     def statements(self, file: str) -> list[ast.stmt]:
-        return list(unguarded(self.trees[file].body))
+        """The top level. If all the classes are inside a function such as `main`, its body counts too."""
+        top = list(unguarded(self.trees[file].body))
+        if any(map(_is_model_class, simple_statements(top))):
+            return top
+        functions = [each for each in top if isinstance(each, ast.FunctionDef) and any(map(_is_model_class, each.body))]
+        return top + [statement for function in functions for statement in function.body]
 
     def every(self, kind: type) -> list:
         return [node for nodes in self.nodes.values() for node in nodes if isinstance(node, kind)]
@@ -154,7 +163,7 @@ class Outline:
         """A call of the class for the user to adapt."""
 
         def value(parameter: str) -> object:
-            config = next((each for each in self.classes if not self.is_module(each) and self.holds_sizes(each)), None)
+            config = next((each for each in self.classes if CONFIG_NAME.search(each)), None)
             return f"{config}()" if config and CONFIG_NAME.search(parameter) else SMALL.get(role_of(parameter), "...")
 
         names = parameter_names(self.classes[name]) if name in self.classes else []

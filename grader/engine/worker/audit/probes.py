@@ -251,12 +251,11 @@ def generated(weights: int, far: int) -> dict[str, Any] | None:
     name, function = found
     limit = generating.context_limit(_built)
     context = limit or min(_built.program.sizing.stated.get("context", 32), 256)
+    as_text = not generating.generate(_built, function, 2, False, context, stop_at_first=True)[0]
     runs = {}
     for label, length in (("within", 2), ("past", context), ("far", far)):
-        runs[label] = generating.generate(
-            _built, function, _built.subject.sample_ids(1, length), context, label == "far"
-        )
-        runs[label]["error"] = runs[label]["error"] and _describe(runs[label]["error"])
+        shown, error = generating.generate(_built, function, length, as_text, context, stop_at_first=label == "far")
+        runs[label] = {"shown": shown, "error": error and _describe(error)}
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = code and (code.co_filename.removeprefix(_built.program.outline.folder), code.co_firstlineno)
     return runs | {"name": name, "limit": limit, "context": context, "place": place}

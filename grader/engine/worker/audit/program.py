@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import importlib
 import math
+import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -17,10 +18,10 @@ from typing import Any
 import torch
 
 from .outline import CONFIG_NAME, Outline
-from .rewriting import GUESS, SIZE, last_name
-from .sizes import Sizing
+from .rewriting import GUESS, SIZE, VOCABULARY_NAME, last_name
+from .sizes import ESSENTIAL, Sizing, role_of
 from .slicing import names_read, names_set, needed, simple_statements
-from .stand_ins import GuessedSettings, StandIn, is_installed
+from .stand_ins import GuessedSettings, StandIn, Tokenizer, is_installed
 
 STATEMENT_SECONDS = 2
 _IMPORTED_AT_ONCE = sys.stdlib_module_names | {"torch", "numpy", "einops", "typing_extensions"}
@@ -57,7 +58,9 @@ def _compiled(statement: ast.stmt, filename: str) -> CodeType:
 def _slices(outline: Outline, wanted: frozenset[str], never: frozenset[str]) -> dict[str, list[ast.stmt]]:
     """What to run of each file. Whatever one of them mentions may be defined in another."""
     while True:
-        kept = {file: needed(outline.statements(file), wanted | outline.settings_in(file), never) for file in outline.trees}
+        kept = {
+            file: needed(outline.statements(file), wanted | outline.settings_in(file), never) for file in outline.trees
+        }
         nodes = (node for statements in kept.values() for each in statements for node in ast.walk(each))
         mentioned = {node.name if isinstance(node, ast.alias) else last_name(node) for node in nodes}
         if len(kept) == 1 or mentioned <= wanted:
@@ -119,13 +122,18 @@ class Program:
 
     def _guess(self, names: Iterable[str], namespace: dict[str, Any]) -> None:
         for name in sorted(names):
-            if name not in namespace and not hasattr(builtins, name) and len(name) > 1 and not name.startswith("__"):
-                if name.islower() or name.isupper():
-                    try:
-                        namespace[name] = self.sizing.guess(name)
-                    except KeyError:
-                        if name in self.failures and CONFIG_NAME.search(name):  # as one read from a YAML file
-                            namespace[name] = GuessedSettings(self.guess_setting)
+            if hasattr(builtins, name) or name.startswith("__") or not (name.islower() or name.isupper()):
+                continue
+            is_left_open = role_of(name) in ESSENTIAL and type(namespace.get(name)) in (int, type(None))
+            if name in namespace and not (is_left_open and not namespace[name]):
+                continue
+            if name in self.failures and (VOCABULARY_NAME.search(name) or re.fullmatch(r"(?i)tok|enc|sp|bpe", name)):
+                namespace[name] = Tokenizer(self.sizing.guess("vocab_size"))
+            elif name in self.failures and CONFIG_NAME.search(name) and not role_of(name):  # as from a YAML file
+                namespace[name] = GuessedSettings(self.guess_setting)
+            elif len(name) > 1 or name in self.failures and name.isupper():
+                with contextlib.suppress(KeyError):
+                    namespace[name] = self.sizing.guess(name)
 
     def guess_setting(self, name: str) -> Any:
         """None for a name that says nothing."""

@@ -6,6 +6,9 @@ import re
 from .sizes import role_of
 
 SIZE, GUESS = "__audit_size__", "__audit_guess__"
+VOCABULARY_NAME = re.compile(
+    r"(?i)(chars|characters|alphabet|stoi|itos|vocab(ulary)?|tokeni[sz]er|(2|_to_)(id|idx|ix|index|int|char|token|word))$"
+)
 _ACCELERATOR = re.compile(r"(cuda|mps|xpu)(:\d*)?")
 _GPT2_VOCABULARIES = (50257, 50304)
 _TORCH_NAMES = {"bfloat16": "float32", "float16": "float32", "half": "float32", "empty": "zeros"}
@@ -101,6 +104,7 @@ class Rewriter(ast.NodeTransformer):
         value = node.value
         if isinstance(value, ast.Call) and last_name(value.func).lower() == "field":
             self._size_default(value, last_name(node.target))
+            value.args = [self._sized(last_name(node.target), each) for each in value.args]
         elif value:
             node.value = self._sized(last_name(node.target), value)
         return node
@@ -118,6 +122,8 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         called = last_name(node.func)
+        if called == "len" and node.args and VOCABULARY_NAME.search(getattr(node.args[0], "id", "")):
+            return self._call(GUESS, node, ast.Constant("vocab_size"))  # it comes from data that is not read
         if called == "add_argument":
             self._size_default(node, max(map(last_name, node.args), key=len, default="").lstrip("-").replace("-", "_"))
             return node
@@ -133,6 +139,17 @@ class Rewriter(ast.NodeTransformer):
         for keyword in node.keywords:
             keyword.value = self._sized(keyword.arg or "", keyword.value)
         return node
+
+    def _visit_repeated(self, node: ast.ListComp | ast.GeneratorExp) -> ast.AST:
+        """The 12 in `[Block() for _ in range(12)]` counts layers."""
+        self.generic_visit(node)
+        counter = node.generators[0].iter
+        if re.search(r"Block|Layer$", last_name(getattr(node.elt, "func", None))) and isinstance(counter, ast.Call):
+            if last_name(counter.func) == "range" and len(counter.args) == 1 and _is_literal(counter.args[0]):
+                counter.args = [self._sized("layers", counter.args[0])]
+        return node
+
+    visit_ListComp = visit_GeneratorExp = _visit_repeated
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         return node  # `device == "cuda"` must come out false

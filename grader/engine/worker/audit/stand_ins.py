@@ -51,17 +51,34 @@ class GuessedSettings(Settings):
 
 
 class Tokenizer:
-    """For a constructor that takes a tokenizer or a vocabulary only to ask for its size."""
+    """For a tokenizer, or a table of characters, that would come from data. Each character is one token."""
 
     def __init__(self, size: int) -> None:
         self.vocab_size = self.n_vocab = size
         self.pad_token_id = self.pad_id = self.eos_token_id = self.bos_token_id = 0
+        self.eos_token = self.eos_id = self.eot_token = -1  # so that sampling does not stop early
         self.vocab = self.stoi = self.itos = self
 
     def __len__(self) -> int:
         return self.vocab_size
 
-    get_vocab_size = __len__
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return "a"
+        return ord(key) % self.vocab_size if len(key) == 1 else 0
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key]
+
+    def encode(self, text: str, *args: Any, return_tensors: str = "", **options: Any) -> Any:
+        ids = [self[character] for character in text]
+        return torch.tensor([ids]) if return_tensors else ids
+
+    def decode(self, ids: Any, **options: Any) -> str:
+        return "a" * len(ids)
+
+    get_vocab_size = get_piece_size = __len__
+    __iter__ = None  # which __getitem__ would otherwise make endless
 
 
 class _KeywordConfig:
@@ -87,12 +104,12 @@ class _FrameworkModule(nn.Module):
         self.hparams = settings
 
     def post_init(self) -> None:
-        self.apply(getattr(self, "_init_weights", lambda module: None))
+        self.apply(self._init_weights)
 
     def log(self, *args: Any, **kwargs: Any) -> None:
         pass
 
-    init_weights, log_dict = post_init, log
+    init_weights, log_dict, _init_weights = post_init, log, log
 
 
 class StandIn:

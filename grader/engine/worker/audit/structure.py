@@ -3,14 +3,12 @@
 from typing import Any
 
 import torch
-from torch import nn
 
 from . import origins, parameters
 from .building import Built
 from .tracing import ACTIVATION, Crossing, Trace
 
 _MOST_ATTENTIONS = 8
-
 
 
 def _block_of(module: str) -> str:
@@ -68,16 +66,22 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         "returns the stream": is_stream,
         "tied": table is not None and head is not None and head.data_ptr() == table.data_ptr(),
         "head place": places.get(head) if head is not None and head in places else places.get(table),
-        "bypassed": [place for depth, place in trace.joined.items() if flow and 0 in flow.carries and depth not in flow.carries],
+        "bypassed": [
+            place for depth, place in trace.joined.items() if flow and 0 in flow.carries and depth not in flow.carries
+        ],
         "attentions": list(distinct.values())[:_MOST_ATTENTIONS],
         "path": _path(flow.path, trace) if flow else None,
         "lookups": [place for _, place in trace.lookups],
         "added along the batch": _added_along(trace, 0),
         "added by position": _added_along(trace, 1),
-        "has an activation": any(ACTIVATION.search(each.name) or each.name in ("clamp", "clip", "maximum") for each in trace.operations),
+        "has an activation": any(
+            ACTIVATION.search(each.name) or each.name in ("clamp", "clip", "maximum") for each in trace.operations
+        ),
         "linear pairs": trace.linear_pairs,
         "operations": sorted({operation.name for operation in trace.operations}),
-        "last softmax": next((each.place for each in reversed(trace.operations) if "softmax" in each.name), None),
+        "last softmax": next(
+            (each.place for each in reversed(trace.operations) if each.name in ("softmax", "exp")), None
+        ),
         "classes": sorted({type(module).__name__ for module in subject.model.modules()}),
         "shared": list(parameters.sharing(built, trace)),
         "first nan": origins.first_nan(trace),

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from .arguments import parameters_of
+from .surroundings import Loss
 
 _TARGETS = re.compile(r"(?i)^(targets?|labels?|tgts?|trg|y|yb|ys|gt)$|^(target|label)s?_(?!mask|pad)")
 _MASK = re.compile(r"(?i)^(?!.*(pad|memory|loss|enc|cross)).*mask$|causal")
@@ -67,6 +68,7 @@ def is_mask(tensor: torch.Tensor) -> bool:
 @dataclass
 class Convention:
     with_targets: bool = False  # some models give logits for every position only then
+    from_loss: bool = False  # and some only pass them to the loss
     last_only: bool = False  # and some never do, so each prefix is run in turn
     unbatched: bool = False
     time_first: bool = False
@@ -141,7 +143,8 @@ class Subject:
         if self.mask_name and how.mask:
             given[self.mask_name] = _mask(how.mask, batch, length)
         self.forget()
-        return self.model(arranged(ids), **given)
+        output = self.model(arranged(ids), **given)
+        return (output, Loss.latest_logits) if how.from_loss else output
 
     def logits_in(self, output: Any, batch: int, length: int) -> torch.Tensor:
         found = []

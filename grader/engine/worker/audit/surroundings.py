@@ -24,6 +24,12 @@ class Dropout:
     allowed = False
 
 
+class Loss:
+    """For a model that returns its loss and nothing else."""
+
+    latest_logits: torch.Tensor | None = None
+
+
 def _refuse_effects(scratch: str) -> Callable[[str, tuple[Any, ...]], None]:
     """Against accidents, on systems where a worker can't be confined."""
 
@@ -73,6 +79,16 @@ def _make_dropout_switchable() -> None:
     vars(F).update(dropout=switched_dropout, scaled_dot_product_attention=switched_attention)
 
 
+def _remember_logits() -> None:
+    cross_entropy = F.cross_entropy
+
+    def remembering(input: torch.Tensor, *args: Any, **kwargs: Any) -> torch.Tensor:
+        Loss.latest_logits = input
+        return cross_entropy(input, *args, **kwargs)
+
+    vars(F)["cross_entropy"] = remembering
+
+
 def prepare() -> None:
     # `Program` finds the user's modules itself. On the path, their tokenize.py would be taken for Python's.
     sys.path[:] = [folder for folder in sys.path if not folder.startswith(os.getcwd())]
@@ -87,4 +103,5 @@ def prepare() -> None:
         setattr(owner, name, replacement)
     torch.backends.mha.set_fastpath_enabled(False)  # so that eval mode runs the same operations as training
     _make_dropout_switchable()
+    _remember_logits()
     sys.addaudithook(_refuse_effects(os.getcwd()))

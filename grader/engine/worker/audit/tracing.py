@@ -186,7 +186,11 @@ class Trace(TorchFunctionMode):
     def _with_depth(self, flow: Flow, name: str, sources: list[Flow], place: Place | None) -> Flow:
         depth, carries = max(each.depth for each in sources), frozenset().union(*(each.carries for each in sources))
         crossed = flow.path[-1:]
-        if crossed and crossed[0].kind == "attention" and all(len(each.path) < 1 or each.path[-1] is not crossed[0] for each in sources):
+        if (
+            crossed
+            and crossed[0].kind == "attention"
+            and all(len(each.path) < 1 or each.path[-1] is not crossed[0] for each in sources)
+        ):
             return replace(flow, depth=depth + 1, carries=frozenset([depth + 1]))
         if name in _SUMS and not flow.cost()[0] and any(each.carries == {depth} for each in sources):
             self.joined.setdefault(depth, place)
@@ -220,7 +224,7 @@ class Trace(TorchFunctionMode):
             if len(values) >= 2:
                 return self._product(name, func, args, kwargs, values, output, place)
             weights = [tensor for tensor in inputs if tensor is not values[0]]
-            if name == "linear" or any(tensor.requires_grad for tensor in weights):
+            if name == "linear" or any(tensor.requires_grad and tensor.ndim > 1 for tensor in weights):
                 self.last_weights = weights
                 widths = (values[0].size(-1), output.size(-1))
                 if flows[0].straight_from == widths[::-1] and widths[0] > widths[1] and name == "linear":
@@ -272,6 +276,8 @@ class Trace(TorchFunctionMode):
         if lead.kind == SCORES:
             return Flow(path=path)
         size = operands[0].size(-1) if name == "baddbmm" else func(*_replaced(args, torch.ones_like), **kwargs).max()
+        if size == 1:  # nothing is added up, so this is a product entry by entry
+            return Flow(sure=False, path=path)
         factor = flows[0].factor * flows[1].factor * kwargs.get("alpha", 1)
         attention = self._described(place, size=int(size), raw=output / factor, built_in="")
         sure = len(flows) == 2 and all(each.sure for each in flows)

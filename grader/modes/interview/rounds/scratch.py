@@ -48,7 +48,9 @@ PARTS = [
         "What follows attention in a block, and what goes around both?",
     ),
     Part("learning", 10, "overfits residual", "first-loss own-loss", "step7", "Can it memorise a single batch?"),
-    Part("generate", 10, "generate", "", "step8", "How does `generate(ids, new_tokens)` get from one token to the next?"),
+    Part(
+        "generate", 10, "generate", "", "step8", "How does `generate(ids, new_tokens)` get from one token to the next?"
+    ),
 ]
 RUBRIC = [
     f"The {MAX_SCORE} points: {', '.join(f'{part.name} {part.points}' for part in PARTS)}.",
