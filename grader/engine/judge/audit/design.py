@@ -10,7 +10,7 @@ def describe(inquiry: Inquiry) -> None:
         return
     audit, operations = inquiry.audit, set(survey["operations"])
     audit.parameters = survey["counts"]
-    audit.tied = None if survey["returns the stream"] else survey["tied"]
+    audit.tied = None if survey["returns the stream"] or not survey["width"] else survey["tied"]
     if audit.tied is False:
         inquiry.note("untied", "The head is not tied to the token table. GPT-2 ties them.")
     if built_in := next((each["built_in"] for each in survey["attentions"] if each["built_in"]), ""):

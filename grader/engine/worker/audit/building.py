@@ -32,6 +32,7 @@ _ATTEMPTS = [
     (("vocab", "context", "width"), MAX_PARAMETERS),
     ((), MAX_PARAMETERS),
 ]
+_MOST_AS_ASKED = 3_000_000  # up to this, the sizes in --build are left alone
 _SHORT_CONTEXT = 128
 _MOST_SITES = 3
 GENERATOR_NAME = re.compile(r"(?i)^(generate|sample|gen$|gen_|greedy|complete|autoregress)")
@@ -114,7 +115,8 @@ class Builder:
         original: dict[str, int] = {}
         failures: list[NotBuilt] = []
         tried: list[Any] = []  # the changes with which it has failed, other than for its size
-        for shrunk, limit in _ATTEMPTS:
+        as_asked = [((), _MOST_AS_ASKED)] if isinstance(how, ast.Expression) else []
+        for shrunk, limit in [*as_asked, *_ATTEMPTS]:
             sizing = Sizing(shrunk, original)
             try:
                 return self._attempt(name, how, with_own_configs, sizing, limit, tried)

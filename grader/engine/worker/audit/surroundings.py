@@ -1,6 +1,7 @@
 """Changes to this process, made once before the file is loaded."""
 
 import argparse
+import functools
 import os
 import sys
 import time
@@ -82,6 +83,7 @@ def _make_dropout_switchable() -> None:
 def _remember_logits() -> None:
     cross_entropy = F.cross_entropy
 
+    @functools.wraps(cross_entropy)  # a trace goes by the name
     def remembering(input: torch.Tensor, *args: Any, **kwargs: Any) -> torch.Tensor:
         Loss.latest_logits = input
         return cross_entropy(input, *args, **kwargs)
