@@ -82,7 +82,9 @@ class Audit:
 
         def check(fields: dict[str, Any]) -> AuditCheck:
             faults = [Fault(**each | {"place": each["place"] and Place(**each["place"])}) for each in fields["faults"]]
-            return AuditCheck(**fields | {"faults": faults, "pictures": [Picture(**p) for p in fields["pictures"]]})
+            nested: dict[str, Any] = {"faults": faults, "pictures": [Picture(**each) for each in fields["pictures"]]}
+            return AuditCheck(**fields | nested)
 
-        parts = {"checks": list(map(check, data["checks"])), "notes": [Note(**each) for each in data["notes"]]}
-        return cls(**data | parts)
+        notes = [Note(**each) for each in data["notes"]]
+        nested: dict[str, Any] = {"checks": list(map(check, data["checks"])), "notes": notes}
+        return cls(**data | nested)

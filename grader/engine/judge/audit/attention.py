@@ -120,11 +120,11 @@ def softmax_axis(inquiry: Inquiry) -> None:
 
 def _scale_fault(divisor: float, attention: Attention, width: int, length: int) -> str:
     size = attention["size"]
-    causes = {
+    causes: dict[str, list[float]] = {
         "no-scale": [1],
         "scale-by-width": [math.sqrt(width), math.sqrt(attention["reads"])],
         "scale-without-root": [size, width, size / 2, size**2],
-        "scale-inverted": [size**-0.5, width**-0.5],
+        "scale-inverted": [size**-0.5, width**-0.5, 1 / size],
         "scale-by-length": [math.sqrt(length)],
         "scale-by-heads": [math.sqrt(width / size)],
         "scale-rounded": [math.isqrt(size)],

@@ -88,6 +88,8 @@ def residual(inquiry: Inquiry) -> None:
         )
     for spot in survey["bypassed"] if not inquiry.found("unused-layer") else []:
         inquiry.fault("stale-residual", "The sum on this line reaches the logits only through an activation.", spot)
+    if inquiry.current.faults:
+        return
     if survey["path"]["norms between"]:
         inquiry.note(
             "post-norm", "The skip path goes through norms, as in post-norm. GPT-2 norms only what a sublayer reads."

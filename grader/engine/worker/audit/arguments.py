@@ -169,7 +169,7 @@ class Arguments:
         """The file's config objects, dicts and classes, those that have most of what the model reads first."""
         read = self._read_from(parameter.name)
         known = {name: value for module in self.program.modules.values() for name, value in vars(module).items()}
-        ranked = []
+        ranked: list[tuple[bool, int, bool, int, str]] = []
         for name, value in known.items():
             is_own_class = isinstance(value, type) and name in self.outline.classes and not self.outline.is_module(name)
             if name.startswith("__") or not (is_own_class or isinstance(value, dict) or CONFIG_NAME.search(name)):

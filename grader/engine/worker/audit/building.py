@@ -176,7 +176,7 @@ class Builder:
             if not isinstance(model, nn.Module):
                 raise NotALanguageModel(f"It is {type(model).__name__}, and not an nn.Module.")
             during = "forward"
-            sizing.batch_sizes = [size for key in ("batch_size", "BATCH_SIZE") if is_size(size := namespace.get(key))]
+            sizing.batch_sizes = [namespace[key] for key in ("batch_size", "BATCH_SIZE") if is_size(namespace.get(key))]
             subject = Subject(model.float())
             discover(subject, sizing, outline)
         except BaseException as error:

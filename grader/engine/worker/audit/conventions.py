@@ -44,6 +44,15 @@ def _conventions(subject: Subject, unbatched: bool) -> Iterator[Convention]:
 
 def _first_that_runs(subject: Subject, sizing: Sizing) -> None:
     tables = [module.num_embeddings for module in subject.model.modules() if isinstance(module, nn.Embedding)]
+    # A notebook's earlier cells may leave sizes behind that this model does not use.
+    if not any(sizing.stated.get("vocab") in weight.shape for weight in subject.as_built):
+        sizing.stated.pop("vocab", None)
+    if (
+        len(tables) == 2
+        and tables[0] == sizing.stated.get("vocab")
+        and sizing.stated.get("context", 0) < min(tables[1], 12)
+    ):
+        sizing.stated["context"] = tables[1]
     limits = sorted({rows for rows in (*tables, sizing.stated.get("vocab", 0)) if rows > 1} or {8}, reverse=True)
     errors: list[Exception] = []
     for batch, length in dict.fromkeys(_shapes(subject, sizing, tables)):
@@ -127,10 +136,11 @@ def discover(subject: Subject, sizing: Sizing, outline: Outline) -> None:
     if subject.mask_name and "mask" in subject.mask_name:
         masks = masks[1:]
     # A script that reads logits[:, -1] and never transposes its batches has rows first, whatever its model wants.
-    rows_first = re.search(r"\[:, *-\w", outline.text) and not re.search(r"\.t\(\)|transpose\(0, *1\)", outline.text)
-    rows_first = rows_first or re.search(
-        r"(?i)\b(B|batch(_size)?), *\w+ *= *\w+\.(shape|size\(\))", outline.source_of(type(subject.model).__name__)
+    samples_from_rows = re.search(r"\[:, *-\w", outline.text) and not re.search(
+        r"\.t\(\)|transpose\(0, *1\)", outline.text
     )
+    unpacking = r"(?i)\b(B|batch(_size)?), *\w+ *= *\w+\.(shape|size\(\))"
+    rows_first = samples_from_rows or re.search(unpacking, outline.source_of(type(subject.model).__name__))
     best = list(as_is.values()) if as_is else []
     for time_first in (False, True)[: 1 if rows_first else 2]:
         for mask in dict.fromkeys([plain.mask, *masks]):

@@ -63,9 +63,9 @@ def load(
             (builder.build_from(expression), []) if expression else _choose(builder, [name] if name else candidates)
         )
     except NotBuilt as failure:
-        facts = {"call": failure.call, "during": failure.during, "missed": failure.missed}
-        facts["class"] = name or next(iter(candidates), "GPT")
-        facts["example"] = outline.example_call(facts["class"])
+        tried = name or next(iter(candidates), "GPT")
+        facts = {"call": failure.call, "during": failure.during, "missed": failure.missed, "class": tried}
+        facts["example"] = outline.example_call(tried)
         return found | {"failure": _describe(failure.cause) | facts}
     subject, sizing = _built.subject, _built.program.sizing
     chosen = type(subject.model).__name__
@@ -223,7 +223,9 @@ def overfitted(
     _ready(None, training=True)
     _weights = -1
     subject, deadline = _built.subject, time.process_time() + seconds
-    weights = [weight for weight in subject.model.parameters() if weight.requires_grad and weight.isfinite().all()]
+    weights: list[torch.Tensor] = [
+        weight for weight in subject.model.parameters() if weight.requires_grad and weight.isfinite().all()
+    ]
     means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
     losses = []
     for step in range(1, steps + 2):

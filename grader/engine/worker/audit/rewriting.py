@@ -151,6 +151,11 @@ class Rewriter(ast.NodeTransformer):
 
     visit_ListComp = visit_GeneratorExp = _visit_repeated
 
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        """`assert x.dtype == torch.bfloat16` must go on holding."""
+        node.test = self.generic_visit(node.test) if isinstance(node.test, ast.Compare) else self.visit(node.test)  # type: ignore[assignment]
+        return node
+
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         return node  # `device == "cuda"` must come out false
 

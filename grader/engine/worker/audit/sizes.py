@@ -16,7 +16,8 @@ _ROLES = {
     "kv heads": r"kvheads?$|keyvalueheads$|(kv|query)groups$|^(n|num)?(kv|keyvalues)$|localheads$|headskv$",
     "head size": r"heads?(size|dim|width)|^(d|dim)(head|k|v|q|kv|key|value)$|^(key|value|query|k|v|qk)(dim|size)$|^hs$",
     "heads": r"heads?$|heads?(count|num)|^nh$",
-    "layers": r"^(n|num|no)\w*(layers?|blocks?|decoders?|stacks?)$|^(depth|layers|blocks|nl)$|(layer|block)s?(count|num)",
+    "layers": r"^(n|num|no)\w*(layers?|blocks?|decoders?|stacks?)$|^(depth|layers|blocks|nl)$"
+    r"|(layer|block)s?(count|num)",
     "context": r"blocks?(size|len)|context|ctx|seq\w*(len|size)|^max(len|seq|pos|tokens$|t$)|^(n|num)(pos|seq)"
     r"|^(bptt|block|maxinputlen\w*)$",
     "inner width": r"^(d|dim|n)(ff|inner|hid$|mlp)|feedforward|intermediate|^(ff|mlp|inner)\w*(dim|size|hidden|width)",

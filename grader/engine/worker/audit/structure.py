@@ -65,7 +65,7 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         "scores": scores.size(-1),
         "returns the stream": is_stream,
         "tied": table is not None and head is not None and head.data_ptr() == table.data_ptr(),
-        "head place": places.get(head) if head is not None and head in places else places.get(table),
+        "head place": next((places[each] for each in (head, table) if each is not None and each in places), None),
         "bypassed": [
             place for depth, place in trace.joined.items() if flow and 0 in flow.carries and depth not in flow.carries
         ],
