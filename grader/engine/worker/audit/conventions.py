@@ -14,6 +14,7 @@ from .subject import MASK_FORMS, Convention, NotALanguageModel, Subject
 from .tracing import Trace
 
 _LONGEST = 256
+_MOST_WORK = 10**9  # tokens times parameters, in a try after the first: a model that always crashes must do so soon
 
 
 def _differ(one: torch.Tensor, other: torch.Tensor) -> bool:
@@ -55,7 +56,10 @@ def _first_that_runs(subject: Subject, sizing: Sizing) -> None:
         sizing.stated["context"] = tables[1]
     limits = sorted({rows for rows in (*tables, sizing.stated.get("vocab", 0)) if rows > 1} or {8}, reverse=True)
     errors: list[Exception] = []
+    size = sum(weight.numel() for weight in subject.as_built)
     for batch, length in dict.fromkeys(_shapes(subject, sizing, tables)):
+        if errors and (batch or 3) * length * size > _MOST_WORK:
+            continue
         subject.shape = (batch or 3, length)
         for convention in _conventions(subject, unbatched=not batch):
             subject.convention = convention

@@ -131,6 +131,7 @@ class Rewriter(ast.NodeTransformer):
             node.func.attr, node.args, node.keywords = _METHODS[called], [], []
         node.func = self.visit(node.func)
         names = parameter_names(self.classes[called]) if called in self.classes else []
+        names = [name * (name not in ("n", "l")) for name in names]  # these could count anything
         if called in ("get", "getattr") and len(node.args) > 1:
             names = [""] * (len(node.args) - 1) + [last_name(node.args[-2])]
         node.args = [

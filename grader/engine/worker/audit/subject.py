@@ -109,10 +109,13 @@ class Subject:
     def use_weights(self, seed: int | None) -> None:
         """As built, or random ones: a layer or table that starts at zero would hide what it is wired to."""
         generator = torch.Generator().manual_seed(seed or 0)
+        tables = {each.weight for each in self.model.modules() if isinstance(each, nn.Embedding)}
         for weight, built in self.as_built.items():
             weight.copy_(built)
             if seed is not None and weight.requires_grad and not is_mask(built) and built.isfinite().all():
-                if built.squeeze().ndim > 1:
+                if weight in tables:
+                    weight.normal_(0, 0.3, generator=generator)
+                elif built.squeeze().ndim > 1:
                     weight.normal_(0, 0.6 / weight.size(-1) ** 0.5, generator=generator)
                 elif not built.any():
                     weight.normal_(0, 0.1, generator=generator)
