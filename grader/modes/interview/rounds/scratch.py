@@ -11,7 +11,7 @@ from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import HINT_COST, HINT_RULE, MAX_SCORE, Assessment, Ladder
 from gptkata.grader.modes.practice.checking import Grade
 from gptkata.grader.results import UsageProblem
-from gptkata.grader.results.audit import Audit, Fault
+from gptkata.grader.results.audit import Audit, AuditCheck, Fault
 from gptkata.grader.results.interview import Finding, ScoreLine, Section, Verdict
 
 FILE = "gpt.py"
@@ -21,36 +21,36 @@ FILE = "gpt.py"
 class Part:
     name: str
     points: int
-    shown_by: str  # the audit's checks that must be made, since they show that the part is there
-    also: str  # further checks, which count against it if they fail
+    checks: str  # the audit's, none of which may fail
+    shown_by: str  # checks that can be made only if the part is there; `residual` needs an attention layer
     step: str
     hint: str
 
 
 PARTS = [
-    Part("logits", 10, "shapes", "finite raw-logits repeatable", "step5", "What goes in and out, and in which shapes?"),
+    Part(
+        "logits", 10, "shapes finite raw-logits repeatable", "shapes", "step5", "What goes in and out, in which shapes?"
+    ),
     Part(
         "causal attention",
         30,
-        "softmax-axis no-future",
-        "rows-apart uses-the-past",
+        "softmax-axis no-future rows-apart uses-the-past",
+        "residual no-future",
         "step3",
         "Which three projections, and which steps between them, let a position gather from earlier ones?",
     ),
-    Part("attention's scale", 10, "scale", "", "step3", "What are the scores divided by before the softmax?"),
-    Part("positions", 10, "uses-order", "", "step5", "How does the model learn where each token stands?"),
+    Part("attention's scale", 10, "scale", "residual", "step3", "What are the scores divided by before the softmax?"),
+    Part("positions", 10, "uses-order", "uses-order", "step5", "How does the model learn where each token stands?"),
     Part(
         "blocks",
         20,
-        "residual feed-forward",
-        "all-learn none-shared",
+        "residual feed-forward all-learn none-shared",
+        "residual feed-forward all-learn",
         "step4",
         "What follows attention in a block, and what goes around both?",
     ),
-    Part("learning", 10, "overfits residual", "first-loss own-loss", "step7", "Can it memorise a single batch?"),
-    Part(
-        "generate", 10, "generate", "", "step8", "How does `generate(ids, new_tokens)` get from one token to the next?"
-    ),
+    Part("learning", 10, "overfits first-loss own-loss", "overfits residual", "step7", "Can it memorise one batch?"),
+    Part("generate", 10, "generate", "generate", "step8", "How does `generate` get from one token to the next?"),
 ]
 RUBRIC = [
     f"The {MAX_SCORE} points: {', '.join(f'{part.name} {part.points}' for part in PARTS)}.",
@@ -92,21 +92,19 @@ def _finding(fault: Fault) -> Finding:
     return Finding(fault.step or FILE, fault.id if fault.step else "", fault.title, f"{fault.why}\n{fault.seen}{where}")
 
 
-def _ladder(fault: Fault) -> Ladder:
+def _ladder(check: AuditCheck, fault: Fault) -> Ladder:
     hints = [fault.hint.replace("the stub", "the task"), f"Look at {fault.place}." if fault.place else fault.seen]
-    return Ladder(f"fault {sum(fault.id.encode()):x}", hints)  # the topic is shown, so it must not name the fault
+    return Ladder(f"“{check.name}”", hints)
 
 
 def assess(interview: Interview, until: float, grade: Grade, only: list[str]) -> Assessment:
     content = interview.files_at(until)[FILE]
     audit = _audit(content, interview.plan.seed, grade)
-    checks = {check.id: check for check in audit.checks}
     assessment = Assessment(findings=list(map(_finding, audit.faults)))
-    ladders = list(map(_ladder, audit.faults))
+    ladders = [_ladder(check, fault) for check in audit.checks for fault in check.faults]
     for part in PARTS:
-        own = [checks[name] for name in f"{part.shown_by} {part.also}".split() if name in checks]
-        failed = [check.name for check in own if check.status == "fail"]
-        unseen = [check.reason for check in own if check.status == "unchecked" and check.id in part.shown_by.split()]
+        failed = [check.name for check in audit.checks if check.status == "fail" and check.id in part.checks.split()]
+        unseen = [check.reason for check in audit.unchecked if check.id in part.shown_by.split()]
         outcome = "no model" if audit.problem else f"fails: {failed[0]}" if failed else "passes"
         if unseen and not failed:
             outcome = f"not seen. {unseen[0]}"
