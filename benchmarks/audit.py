@@ -1,10 +1,5 @@
 """Times `gptkata audit` as ratios to `python -c "import torch"` in the same run. Needs Linux or macOS."""
 
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
 import tomllib
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from gptkata.benchmarks.run import GPTKATA, Case, timed
+from gptkata.benchmarks.run import GPTKATA, Case, own_workspace, print_cases, timed
 
 FILES = Path(__file__).resolve().parents[1] / "tests" / "audit_files"
 WARM_LIMIT = 1.5
@@ -34,20 +29,8 @@ def cases() -> Iterator[Case]:
 @click.option("--runs", default=5, help="Each figure is the median of this many.")
 @click.option("--only", default="", help="Time only the cases whose name holds this text.")
 def main(runs: int, only: str) -> None:
-    with tempfile.TemporaryDirectory(prefix="gk") as folder:
-        os.environ.pop("CI", None)
-        os.environ["XDG_RUNTIME_DIR"] = os.environ["GPTKATA_HOME"] = folder
-        os.chdir(folder)
-        try:
-            timed(GPTKATA, "audit", str(FILES / "one_letter.py"))
-            unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(runs))
-            click.echo(f"import torch takes {unit:.3f} s\n{'':44}     ms  ratio  limit")
-            for case in (case for case in cases() if only in case.name):
-                seconds = statistics.median(case.seconds() for _ in range(runs))
-                verdict = f"{case.limit:5}{'  MISSED' * (seconds / unit > case.limit)}" if case.limit else ""
-                click.echo(f"{case.name:44} {seconds * 1000:6.0f} {seconds / unit:6.3f}  {verdict}")
-        finally:
-            subprocess.run([GPTKATA, "server", "stop"], stdout=subprocess.DEVNULL)
+    with own_workspace():
+        print_cases(cases(), runs, only)
 
 
 if __name__ == "__main__":

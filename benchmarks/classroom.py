@@ -2,9 +2,7 @@
 
 import contextlib
 import json
-import statistics
 import subprocess
-import sys
 import tempfile
 import time
 import zipfile
@@ -15,7 +13,7 @@ import psutil
 
 from gptkata.benchmarks import otter_baseline
 from gptkata.benchmarks.made_up_class import submission
-from gptkata.benchmarks.run import GPTKATA, timed
+from gptkata.benchmarks.run import GPTKATA, torch_import_seconds
 from gptkata.grader.modes.classroom.graders import usual_jobs
 
 LIMIT = 0.4  # torch imports for each submission
@@ -51,8 +49,8 @@ def seconds_and_megabytes(*command: str | Path) -> tuple[float, float]:
 @click.option("--keep", type=click.Path(path_type=Path), help="A new folder for the results, to look at afterwards.")
 def main(sizes: tuple[int, ...], otter: int, keep: Path | None) -> None:
     """By default, a class of 200."""
-    unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(7))
-    click.echo(f"import torch takes {unit:.3f} s\n{'':24} seconds  ratio each      MB")
+    unit = torch_import_seconds(7)
+    click.echo(f"{'':24} seconds  ratio each      MB")
     with tempfile.TemporaryDirectory(prefix="gk") as temporary:
         folder = keep or Path(temporary)
         folder.mkdir(exist_ok=not keep)

@@ -4,22 +4,16 @@ Each is checked right, with its slowest catalogued mistake, and with the slowest
 """
 
 import ast
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import click
 
-from gptkata.benchmarks.run import GPTKATA, check_after_edit, save, timed
+from gptkata.benchmarks.run import check_after_edit, own_workspace, torch_import_seconds
 from gptkata.grader.engine.catalogue import Edits, mistakes_of
 from gptkata.grader.engine.client import PrivateHost
-from gptkata.grader.engine.kata import EVERYTHING, Kata, core_track, katas_named
-from gptkata.grader.modes.practice import workspace
+from gptkata.grader.engine.kata import EVERYTHING, Kata, katas_named
 from gptkata.grader.modes.proving.cases import solution_case
 
 LIMIT = 0.3  # in torch imports
@@ -73,9 +67,8 @@ def answers(host: PrivateHost, kata: Kata) -> list[tuple[str, Edits]]:
 
 def report(to_time: dict[Kata, list[tuple[str, Edits]]], runs: int) -> list[float]:
     """Prints a row for each kata, and returns all the ratios."""
-    timed(GPTKATA, "check")
-    unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(runs))
-    click.echo(f"import torch takes {unit:.3f} s\n{'':24}   right mistake unknown")
+    unit = torch_import_seconds(runs)
+    click.echo(f"{'':24}   right mistake unknown")
     everything = []
     for kata, three in to_time.items():
         ratios = [
@@ -95,17 +88,8 @@ def main(names: tuple[str, ...], runs: int) -> None:
     """A NAME is a kata or a group. By default, all. The exit status is 1 if a check is over the limit."""
     with PrivateHost(spares=1) as host:
         to_time = {kata: answers(host, kata) for kata in katas_named(names or [EVERYTHING])}
-    with tempfile.TemporaryDirectory(prefix="gk") as folder:
-        os.environ.pop("CI", None)
-        os.environ.update(XDG_RUNTIME_DIR=folder, GPTKATA_HOME=folder)
-        os.chdir(folder)
-        workspace.create(Path())
-        for kata in core_track():
-            save(kata)
-        try:
-            ratios = report(to_time, runs)
-        finally:
-            subprocess.run([GPTKATA, "server", "stop"], stdout=subprocess.DEVNULL)
+    with own_workspace():
+        ratios = report(to_time, runs)
     missed = sum(ratio > LIMIT for ratio in ratios)
     click.echo(f"median {statistics.median(ratios):.3f}, worst {max(ratios):.3f}, {missed} over the limit of {LIMIT}")
     raise SystemExit(bool(missed))

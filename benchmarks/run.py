@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -105,6 +106,7 @@ def interview(round: str, phase: str) -> float:
 
 def cases() -> Iterator[Case]:
     step3 = find_kata("step3")
+    Path("test_plain.py").write_text(PLAIN_TEST)
     plain = [sys.executable, "-m", "pytest", "--noconftest", "test_plain.py"]
     yield Case("plain pytest, one attention test", None, partial(timed, *plain))
     yield Case("cold check step3", 1.3, partial(check_after_edit, step3, ["step3", "--cold"]))
@@ -151,29 +153,45 @@ def largest_process_megabytes() -> float:
     return max(sizes) / 1e6
 
 
-@click.command()
-@click.option("--runs", default=7, help="Each figure is the median of this many.")
-@click.option("--only", default="", help="Time only the cases whose name holds this text.")
-def main(runs: int, only: str) -> None:
+@contextmanager
+def own_workspace() -> Iterator[None]:
+    """Makes a solved workspace the current folder, with a background host of its own that is warm."""
     with tempfile.TemporaryDirectory(prefix="gk") as folder:
         os.environ.pop("CI", None)
         os.environ["XDG_RUNTIME_DIR"] = os.environ["GPTKATA_HOME"] = folder
         os.chdir(folder)
         workspace.create(Path())
-        Path("test_plain.py").write_text(PLAIN_TEST)
         for kata in core_track():
             save(kata)
         try:
             timed(GPTKATA, "check")
-            unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(runs))
-            click.echo(f"import torch takes {unit:.3f} s\n{'':44}     ms  ratio  limit")
-            for case in (case for case in cases() if only in case.name):
-                seconds = statistics.median(case.seconds() for _ in range(runs))
-                verdict = f"{case.limit:5}{'  MISSED' * (seconds / unit > case.limit)}" if case.limit else ""
-                click.echo(f"{case.name:44} {seconds * 1000:6.0f} {seconds / unit:6.3f}  {verdict}")
-            click.echo(f"largest process: {largest_process_megabytes():.0f} MB (limit 400)")
+            yield
         finally:
             subprocess.run([GPTKATA, "server", "stop"], stdout=subprocess.DEVNULL)
+
+
+def torch_import_seconds(runs: int) -> float:
+    unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(runs))
+    click.echo(f"import torch takes {unit:.3f} s")
+    return unit
+
+
+def print_cases(to_time: Iterable[Case], runs: int, only: str) -> None:
+    unit = torch_import_seconds(runs)
+    click.echo(f"{'':44}     ms  ratio  limit")
+    for case in (case for case in to_time if only in case.name):
+        seconds = statistics.median(case.seconds() for _ in range(runs))
+        verdict = f"{case.limit:5}{'  MISSED' * (seconds / unit > case.limit)}" if case.limit else ""
+        click.echo(f"{case.name:44} {seconds * 1000:6.0f} {seconds / unit:6.3f}  {verdict}")
+
+
+@click.command()
+@click.option("--runs", default=7, help="Each figure is the median of this many.")
+@click.option("--only", default="", help="Time only the cases whose name holds this text.")
+def main(runs: int, only: str) -> None:
+    with own_workspace():
+        print_cases(cases(), runs, only)
+        click.echo(f"largest process: {largest_process_megabytes():.0f} MB (limit 400)")
 
 
 if __name__ == "__main__":

@@ -11,14 +11,16 @@ _WAIT_FOR_OTHER_WRITER_SECONDS = 30
 
 
 @contextmanager
-def opened(path: Path, version: int, schema: str, advice: str) -> Iterator[sqlite3.Connection]:
-    """`schema` is run on a new file, and must bear being run twice. `advice` is for one that is damaged."""
+def opened(path: Path, version: int, schema: str | None, advice: str) -> Iterator[sqlite3.Connection]:
+    """`schema` is run on a new file, and must bear being run twice. With none, the file must be there already."""
+    address = path if schema else f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(path, timeout=_WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None)) as connection:
+        connection = sqlite3.connect(address, _WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None, uri=not schema)
+        with closing(connection):
             found = connection.execute("PRAGMA user_version").fetchone()[0]
             if found > version:
                 raise UsageProblem(f"{path} was written by a newer gptkata. Upgrade the kit to use it.")
-            if found == 0:
+            if found == 0 and schema:
                 connection.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {version}; COMMIT;")
             yield connection
     except sqlite3.Error as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gptkata.grader.engine.kata import Kata, find_kata
+from gptkata.grader.modes import database
 from gptkata.grader.modes.interview import RECORD
 from gptkata.grader.modes.interview.plan import Plan
 from gptkata.grader.results import UsageProblem
@@ -22,7 +23,6 @@ CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT N
 CREATE TABLE versions (id INTEGER PRIMARY KEY, time REAL NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL);
 PRAGMA user_version = {FORMAT};
 """
-_WAIT_FOR_OTHER_WRITER_SECONDS = 30
 
 
 @dataclass
@@ -73,21 +73,15 @@ class Interview:
         if self._connection:
             yield self._connection
             return
-        path = self.folder / RECORD
-        try:
-            address = f"{path.absolute().as_uri()}?mode=rw"  # a deleted record must not come back empty
-            connection = sqlite3.connect(address, _WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None, uri=True)
-            with closing(connection):
-                if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                    raise UsageProblem(f"{path} was written by a newer gptkata. Upgrade the kit to use it.")
-                yield connection
-        except sqlite3.Error as error:
-            if not self.folder.is_dir():
-                raise UsageProblem(
-                    f"The interview's folder {self.folder} was deleted or moved. If it was moved, go on with "
-                    "`gptkata interview --dir NEW_PLACE`. Earlier scores are kept."
-                ) from None
-            raise UsageProblem(f"The interview's record {path} can't be used: {error}. Your files are safe.") from None
+        if not self.folder.is_dir():
+            raise UsageProblem(
+                f"The interview's folder {self.folder} was deleted or moved. If it was moved, go on with "
+                "`gptkata interview --dir NEW_PLACE`. Earlier scores are kept."
+            )
+        # With no schema, since a deleted record must not come back empty.
+        advice = "It is the interview's record. Your files are safe."
+        with database.opened(self.folder / RECORD, FORMAT, None, advice) as connection:
+            yield connection
 
     @contextmanager
     def locked(self) -> Iterator[None]:
