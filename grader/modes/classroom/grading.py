@@ -1,6 +1,7 @@
 """One pass over a class: what is stored is recalled, and the rest is graded side by side and stored as it comes."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -38,10 +39,11 @@ class _Task:
 
 def _page_names(students: list[Student]) -> list[str]:
     """Safe on any file system, and distinct even on one that ignores case."""
-    names, taken = [], Counter[str]()
+    names, taken, encoding = [], Counter[str](), sys.getfilesystemencoding()
     for student in students:
         label = student.id if student.label == student.id else f"{student.id}-{student.name}"
-        stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", label))[:50].strip("_-") or "student"
+        label = unicodedata.normalize("NFC", label).encode(encoding, "replace").decode(encoding)
+        stem = re.sub(r"[^\w-]+", "_", label)[:50].strip("_-") or "student"
         taken[stem.casefold()] += 1
         number = taken[stem.casefold()]
         names.append(f"feedback/{stem}{f'.{number}' * (number > 1)}.html")
@@ -64,6 +66,7 @@ class ClassGrading:
             flags=[*download.strays, *assignment.late.gaps(students, download.layout)],
         )
         self.recalled = self.outdated = 0
+        self.fresh: set[str] = set()  # a twin of work graded in this run is recalled too, but is not "unchanged"
 
     @cached_property
     def similarity(self) -> "Similarity":
@@ -84,10 +87,11 @@ class ClassGrading:
                     continue
                 task = _Task(mark, request)
                 if stored := self.output.recall(task.digest, self.grader):
-                    self.recalled += 1
+                    self.recalled += task.digest not in self.fresh
                     yield self._marked(task, stored)
                     continue
                 self.outdated += self.output.was_graded(task.digest)
+                self.fresh.add(task.digest)
                 if not is_ready:
                     graders.prepare()
                     graders.try_the_solutions(self.assignment.limits)
@@ -99,8 +103,10 @@ class ClassGrading:
             threads.shutdown(wait=False, cancel_futures=True)
         self.result.leads = self.similarity.leads()
         if self.outdated:
-            text = f"The kit, torch or Python has changed, so {self.outdated} unchanged submissions were graded again."
-            self.result.flags.append(Flag("regraded", text))
+            text = f"so {self.outdated} unchanged submissions were graded again."
+            self.result.flags.append(
+                Flag("regraded", f"The kit, a private exercise, torch or Python has changed, {text}")
+            )
         if graders.obstacle:
             self.result.flags.append(Flag("unconfined", f"Students' code ran unconfined: {graders.obstacle}."))
 
