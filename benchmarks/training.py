@@ -61,7 +61,7 @@ def compare_steps(steps: int) -> None:
                     step()
                 seconds[trainer].append((time.perf_counter() - start) / turn)
         click.echo(f"{f'docs, {steps} steps, threads: {torch.get_num_threads()}':36} ms a step  training  held-out")
-        precision = "bfloat16" if ours.model.bfloat16 else "float32"
+        precision = "bfloat16" if ours.model.autocasts else "float32"
         for name, trainer in (("plain float32 loop", plain), (f"gptkata train, {precision}", ours)):
             end, each = trainer.milestone(), statistics.median(seconds[trainer])
             click.echo(f"{name:36} {each * 1000:9.1f} {end.train_loss:9.3f} {end.held_out_loss:9.3f}")

@@ -104,7 +104,7 @@ def test_the_optimizer_is_torchs_adamw_with_clipping_and_the_schedule():
 @pytest.mark.parametrize(("preset", "is_fast", "used"), [("docs", 1, True), ("docs", 0, False), ("phrase", 1, False)])
 def test_bfloat16_is_used_only_where_it_pays(preset, is_fast, used, monkeypatch):
     monkeypatch.setattr(hardware, "has_fast_bfloat16", lambda device: is_fast)
-    assert Trainer(*plan_for(preset), Parts()).model.bfloat16 == used
+    assert Trainer(*plan_for(preset), Parts()).model.autocasts == used
 
 
 # The learner's code

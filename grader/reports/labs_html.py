@@ -2,6 +2,7 @@
 
 import io
 from itertools import cycle
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -14,7 +15,7 @@ from gptkata.grader.results.labs import BarChart, LabResult, LineChart
 # matplotlib takes only fixed colours, so these stand in for the page's, which follow its light or dark theme.
 _THEME = {name: f"#01020{number}" for number, name in enumerate(["ink", "rule", "accent", "error", "pass", "fail"])}
 _SERIES = [(_THEME["accent"], "-"), (_THEME["error"], "--"), (_THEME["pass"], "-."), (_THEME["fail"], ":")]
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "axes.spines.top": False,
@@ -28,8 +29,9 @@ _STYLE = {
 def _draw_lines(canvas: Figure, chart: LineChart) -> None:
     axes = canvas.subplots()
     for curve, (colour, dashes) in zip(chart.curves, cycle(_SERIES)):
-        look = {"color": colour, "linestyle": dashes, "marker": "o" * (len(curve.x) <= 12), "markersize": 4}
-        axes.plot(curve.x, curve.y, label=curve.name, clip_on=False, zorder=3, **look)  # a loss of 0 lies on the axis
+        line = dashes + "o" * (len(curve.x) <= 12)
+        # Unclipped and on top, since a loss of 0 lies on the axis.
+        axes.plot(curve.x, curve.y, line, color=colour, markersize=4, label=curve.name, clip_on=False, zorder=3)
     axes.set(xlabel=chart.x_label + ", log scale" * chart.log_x, ylabel=chart.y_label + ", log scale" * chart.log_y)
     if chart.log_x:
         axes.set_xscale("log", base=2)

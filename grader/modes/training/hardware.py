@@ -24,12 +24,12 @@ class Placed(nn.Module):
 
     def __init__(self, model: nn.Module, device: torch.device = CPU, bfloat16: bool = False) -> None:
         super().__init__()
-        self.model, self.device, self.bfloat16 = model.to(device), device, bfloat16
+        self.model, self.device, self.autocasts = model.to(device), device, bfloat16
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         # As a context, the device is also where a mask made without `device=` lands.
         with nullcontext() if self.device == CPU else self.device:
-            with torch.autocast(self.device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
+            with torch.autocast(self.device.type, torch.bfloat16) if self.autocasts else nullcontext():
                 logits: torch.Tensor = self.model(ids.to(self.device))
         return logits.to(CPU, torch.float32)
 

@@ -44,7 +44,8 @@ class Plan:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Plan":
         """The inverse of `dataclasses.asdict`."""
-        return cls(**data | {"shape": Shape(**data["shape"]), "recipe": Recipe(**data["recipe"])})
+        nested: dict[str, Any] = {"shape": Shape(**data["shape"]), "recipe": Recipe(**data["recipe"])}
+        return cls(**data | nested)
 
     def check_size(self) -> None:
         gigabytes = training_bytes(self.shape, self.recipe.batch_size) / 1e9

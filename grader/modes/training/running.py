@@ -119,7 +119,7 @@ def _train(
             parameters=trainer.parameters,
             seed=plan.seed,
             device=str(trainer.model.device),
-            precision="bfloat16" if trainer.model.bfloat16 else "float32",
+            precision="bfloat16" if trainer.model.autocasts else "float32",
             uses=ownership.owners(steps),
             notes=notes + trainer.notes,
             steps=plan.recipe.steps,
