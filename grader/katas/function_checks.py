@@ -2,17 +2,50 @@
 
 from typing import Any
 
+from gptkata.grader.engine.judge.likeness import FORM_ONLY, difference
 from gptkata.grader.engine.judge.reference import parameter_names
 from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial
 from gptkata.grader.engine.worker import probes
 
 
 def leaves_arguments_unchanged(trial: Trial, function: str, *args: Any) -> None:
-    about = f"{function} on {parameter_names(trial.kata, function)[0]} {tuple(args[0].shape)}"
-    changed = trial.run(function, *args, via=probes.changed_arguments, about=about, like=[0])
+    changed = trial.run(function, *args, via=probes.changed_arguments, like=[0])
     for place, name in enumerate(parameter_names(trial.kata, function)):
         if place in changed:
             raise Failure(f"After a call of {function}, `{name}` is different.", "argument-changed")
+
+
+def passes_gradients_back(
+    trial: Trial, function: str, *args: Any, first: int | None = None, about: str = "", tolerance: float = TOLERANCE
+) -> None:
+    """Compare the output and the gradient for each float tensor, or only for those among the `first` arguments."""
+    about = about or trial.describe(function, args)
+    trial.compare(
+        function, first or len(args), *args, via=probes.with_first_gradients, about=about, tolerance=tolerance
+    )
+    record = trial.records[-1]
+    if not trial.failure or trial.failure.record is not record or difference(record.got, record.expected, FORM_ONLY):
+        return
+    if difference(record.got["output"], record.expected["output"], tolerance):
+        return
+    for place, name in enumerate(parameter_names(trial.kata, function), 1):
+        key = f"gradient for argument {place}"
+        if key in record.expected and record.expected[key].any() and not record.got[key].any():
+            message = f"For {about}, the output is right, but no gradient reaches `{name}`."
+            trial.failure = Failure(message, "no-gradient-to-an-argument", record)
+            return
+
+
+def is_differentiable_and_pure(trial: Trial, function: str, *args: Any) -> None:
+    leaves_arguments_unchanged(trial, function, *args)
+    passes_gradients_back(trial, function, *args)
+
+
+def keeps_dtype(trial: Trial, mistake: str) -> None:
+    """A comparison takes any float for any other, so this looks at the dtype of the latest result."""
+    record = trial.records[-1]
+    if not trial.failure and record.got.dtype != record.expected.dtype:
+        raise Failure(f"For {record.about}, the result has dtype {record.got.dtype}.", mistake)
 
 
 def gradient_matches(

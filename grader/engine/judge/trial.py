@@ -169,13 +169,13 @@ class Trial:
         self.session.send(order_for(call, probe))
         expected = run_source(self.kata, self.conventions[0], call, probe) if like is None else like
         got, prints = self.session.receive()
-        about = about or self._describe(target, args)
+        about = about or self.describe(target, args)
         record = Record(call, probe, about, got, expected, tolerance, evidence, prints)
         self.records.append(record)
         self.history.append(record)
         return record
 
-    def _describe(self, function: str, args: tuple[Any, ...]) -> str:
+    def describe(self, function: str, args: tuple[Any, ...]) -> str:
         names = parameter_names(self.kata, function)
         shown = [
             f"{name} {tuple(arg.shape)}" if isinstance(arg, torch.Tensor) else brief(arg)

@@ -1,8 +1,8 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.engine.worker.probes import with_first_gradients
-from gptkata.grader.katas.attention_checks import changes_no_argument, name_a_cut_gradient, qkv
+from gptkata.grader.katas.attention_checks import qkv
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 
 @check()
@@ -49,7 +49,5 @@ def with_a_cache(trial: Trial) -> None:
 def gradients(trial: Trial) -> None:
     """gradients reach q, k and v, and no argument is changed"""
     tensors, slopes = qkv(trial, 2, 3, 4, 5, keys=6), _slopes(trial, 3)
-    changes_no_argument(trial, "alibi_attention", *tensors, slopes)
-    about = "alibi_attention on 4 queries and 6 keys"
-    trial.compare("alibi_attention", 3, *tensors, slopes, via=with_first_gradients, about=about)
-    name_a_cut_gradient(trial, "alibi_attention")
+    leaves_arguments_unchanged(trial, "alibi_attention", *tensors, slopes)
+    passes_gradients_back(trial, "alibi_attention", *tensors, slopes, first=3)

@@ -115,7 +115,9 @@ def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
     _compare(trial, "encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
-    _compare(trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)])  # as digits, 256 ends in 56 and 100 starts with 10
+    _compare(
+        trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)]
+    )  # as digits, 256 ends in 56 and 100 starts with 10
     _compare(trial, "encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
 
 

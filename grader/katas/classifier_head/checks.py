@@ -2,8 +2,10 @@ from typing import Any
 
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.judge.trial import Trial, check
 from gptkata.grader.engine.worker import probes
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
+from gptkata.grader.katas.masks import from_digits
 
 WIDTH, CLASSES = 7, 2
 # Masks, a word for each row.
@@ -11,7 +13,7 @@ RIGHT, LEFT, BOTH = "11100 11111 10000", "00111 11111 00001", "011100 001000 110
 
 
 def _batch(trial: Trial, rows: str, width: int = WIDTH) -> tuple[torch.Tensor, torch.Tensor]:
-    mask = torch.tensor([[digit == "1" for digit in row] for row in rows.split()])
+    mask = from_digits(*rows.split())
     hidden = trial.randn(*mask.shape, width)
     return hidden + 5 * ~mask[..., None], mask
 
@@ -64,6 +66,4 @@ def gradients(trial: Trial) -> None:
     calls: list[tuple[Any, ...]] = [(function, *_batch(trial, BOTH)) for function in ("mean_pool", "last_token")]
     calls += [("classify", *_head(trial, BOTH, pooling)) for pooling in ("mean", "last")]
     for function, *arguments in calls:
-        if changed := trial.run(function, *arguments, via=probes.changed_arguments, like=[0]):
-            raise Failure(f"After a call of {function}, argument {changed[0] + 1} is different.", "argument-changed")
-        trial.compare(function, *arguments, via=probes.with_gradients)
+        is_differentiable_and_pure(trial, function, *arguments)

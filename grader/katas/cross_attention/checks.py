@@ -3,16 +3,14 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.attention_checks import changes_no_argument, is_differentiable_and_pure, projection, qkv
-
-
-def _real(*rows: str) -> torch.Tensor:
-    return torch.tensor([[mark == "1" for mark in row] for row in rows])
+from gptkata.grader.katas.attention_checks import projection, qkv
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure, leaves_arguments_unchanged
+from gptkata.grader.katas.masks import from_digits
 
 
 def _attend(trial: Trial, heads: int, queries: int, causal: bool, *rows: str, junk: float = 1.0) -> None:
     """Each of `rows` has a 1 for a real key and a 0 for padding, which is `junk` times as large."""
-    real = _real(*rows)
+    real = from_digits(*rows)
     q, k, v = qkv(trial, len(rows), heads, queries, 6, keys=real.size(1))
     k, v = (torch.where(real[:, None, :, None], t, junk * t) for t in (k, v))
     about = f"padded_attention(q {tuple(q.shape)}, k, v {tuple(k.shape)}, real = {' '.join(rows)}, causal={causal})"
@@ -26,7 +24,7 @@ def mask(trial: Trial) -> None:
     for lengths, size in (([2, 4, 1], 4), ([3, 0], 5), ([1], 1), (trial.randint(70, 6).tolist(), 73)):
         trial.compare("padding_mask", torch.tensor(lengths), size, about=f"padding_mask({lengths}, {size})")
     if not trial.failure:
-        changes_no_argument(trial, "padding_mask", torch.tensor([2, 0, 5]), 7)
+        leaves_arguments_unchanged(trial, "padding_mask", torch.tensor([2, 0, 5]), 7)
 
 
 @check()
@@ -64,8 +62,8 @@ def nothing_to_see(trial: Trial) -> None:
 @check(nothing_to_see)
 def gradients(trial: Trial) -> None:
     """its gradients are right, with no NaN, and no argument is changed"""
-    is_differentiable_and_pure(trial, "padded_attention", *qkv(trial, 2, 3, 5, 6), _real("11010", "00111"), True)
-    is_differentiable_and_pure(trial, "padded_attention", *qkv(trial, 2, 3, 5, 6), _real("11010", "00000"), False)
+    is_differentiable_and_pure(trial, "padded_attention", *qkv(trial, 2, 3, 5, 6), from_digits("11010", "00111"), True)
+    is_differentiable_and_pure(trial, "padded_attention", *qkv(trial, 2, 3, 5, 6), from_digits("11010", "00000"), False)
 
 
 def _layer(trial: Trial, lengths: list[int], queries: int, keys: int, heads: int, size: int, other: int) -> list[Any]:

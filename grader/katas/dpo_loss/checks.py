@@ -1,8 +1,8 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.spans import answer_mask
+from gptkata.grader.katas.function_checks import passes_gradients_back
+from gptkata.grader.katas.masks import answer_mask
 
 
 def _batch(trial: Trial, rows: int, length: int, vocab: int, spread: float = 2.0) -> list[torch.Tensor]:
@@ -28,7 +28,7 @@ def large_logits(trial: Trial) -> None:
 @check(log_probs)
 def logit_gradients(trial: Trial) -> None:
     """gradients flow back to the logits"""
-    trial.compare("answer_log_probs", *_batch(trial, 3, 7, 5), via=probes.with_gradients)
+    passes_gradients_back(trial, "answer_log_probs", *_batch(trial, 3, 7, 5))
 
 
 def _pairs(trial: Trial, leads: list[float], beta: float) -> list[torch.Tensor]:
@@ -50,7 +50,7 @@ def loss(trial: Trial) -> None:
 
 def _with_gradients(trial: Trial, leads: list[float], beta: float, about: str = "") -> None:
     about = f"dpo_loss on {len(leads)} pairs with {about or 'leads of either sign'}, and beta {beta}"
-    trial.compare("dpo_loss", 2, *_pairs(trial, leads, beta), beta, via=probes.with_first_gradients, about=about)
+    passes_gradients_back(trial, "dpo_loss", *_pairs(trial, leads, beta), beta, first=2, about=about)
 
 
 @check(loss)

@@ -6,7 +6,7 @@ import torch
 from gptkata.grader.engine.judge.likeness import difference
 from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial, check
 from gptkata.grader.engine.worker.probes import noise_like, with_gradients
-from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure, leaves_arguments_unchanged
 
 from . import probes
 
@@ -49,8 +49,7 @@ def activation(trial: Trial) -> None:
 @check(activation)
 def activation_gradient(trial: Trial) -> None:
     """gelu has the right gradient, survives large values and leaves x unchanged"""
-    leaves_arguments_unchanged(trial, "gelu", trial.randn(3, 5))
-    trial.compare("gelu", 2 * trial.randn(7, 9), via=with_gradients)
+    is_differentiable_and_pure(trial, "gelu", 2 * trial.randn(7, 9))
     for size in (6.0, 12.0, 1e3):
         trial.compare("gelu", torch.tensor([-size, 0.0, size]), via=with_gradients, about=f"gelu of 0 and ±{size:g}")
 

@@ -1,7 +1,8 @@
 from typing import Any
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.attention_checks import is_differentiable_and_pure, projection, qkv
+from gptkata.grader.katas.attention_checks import projection, qkv
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
 
 
 def _grouped(trial: Trial, batch: int, heads: int, kv_heads: int, length: int, size: int) -> list[Any]:

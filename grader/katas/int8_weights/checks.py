@@ -4,6 +4,7 @@ import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 from gptkata.grader.engine.worker import probes
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
 
 INTS, SCALES = "tensor of ints", "tensor of scales"
 
@@ -77,7 +78,5 @@ def with_bias(trial: Trial) -> None:
 @check(rows, with_bias)
 def arguments_unchanged(trial: Trial) -> None:
     """the arguments are left unchanged"""
-    calls = {"quantize": [_weight(trial, 3, 4)], "int8_linear": [*_layer(trial, (2,), 4, 3), trial.randn(3)]}
-    for function, arguments in calls.items():
-        if trial.run(function, *arguments, via=probes.changed_arguments, about=function, like=[0]):
-            raise Failure(f"After a call of {function}, one of its arguments is different.", "argument-changed")
+    leaves_arguments_unchanged(trial, "quantize", _weight(trial, 3, 4))
+    leaves_arguments_unchanged(trial, "int8_linear", *_layer(trial, (2,), 4, 3), trial.randn(3))

@@ -3,7 +3,7 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes as shared
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 from . import probes
 
@@ -40,17 +40,12 @@ def _about(layer: tuple[Any, ...]) -> str:
     return f"mixture on x {tuple(layer[0].shape)} with {EXPERTS} experts and k = {layer[-1]}"
 
 
-def _leaves_logits_alone(trial: Trial, function: str) -> None:
-    if trial.run(function, _logits(trial, 4), 2, via=shared.changed_arguments, like=[0]):
-        raise Failure(f"After a call of {function}, `logits` is different.", "argument-changed")
-
-
 @check()
 def routes(trial: Trial) -> None:
     """route picks the k best experts, with weights that sum to one"""
     for tokens, experts, k in ((3, 5, 2), (7, 6, 3), (4, 3, 1), (1, 4, 4)):
         trial.compare("route", _logits(trial, tokens, experts), k)
-    _leaves_logits_alone(trial, "route")
+    leaves_arguments_unchanged(trial, "route", _logits(trial, 4), 2)
 
 
 @check(routes)
@@ -97,10 +92,10 @@ def balance(trial: Trial) -> None:
         logits[0, -1] = 5  # the last expert is in use here, and idle below
         trial.compare("balance_loss", logits, k)
     trial.compare("balance_loss", _lopsided(trial, 7, 6), 3)
-    _leaves_logits_alone(trial, "balance_loss")
+    leaves_arguments_unchanged(trial, "balance_loss", _logits(trial, 4), 2)
 
 
 @check(balance)
 def balance_gradient(trial: Trial) -> None:
     """the balance loss has a gradient for the router"""
-    trial.compare("balance_loss", _lopsided(trial, 7, 5), 2, via=shared.with_gradients)
+    passes_gradients_back(trial, "balance_loss", _lopsided(trial, 7, 5), 2)

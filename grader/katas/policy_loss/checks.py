@@ -1,8 +1,8 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.spans import answer_mask
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
+from gptkata.grader.katas.masks import answer_mask
 
 # Leaves room for the stub's epsilon, and for rounding in a loss whose gains nearly cancel.
 TOLERANCE = 1e-3
@@ -30,8 +30,7 @@ def equal_rewards(trial: Trial) -> None:
     rewards[0], rewards[2] = 1, 0
     about = "group_advantages on 3 groups, of which the first is all ones and the last all zeros"
     trial.compare("group_advantages", rewards, about=about, tolerance=TOLERANCE)
-    if trial.run("group_advantages", _rewards(trial, 2, 3), via=probes.changed_arguments, like=[0]):
-        raise Failure("After the call, `rewards` is different.", "argument-changed")
+    leaves_arguments_unchanged(trial, "group_advantages", _rewards(trial, 2, 3))
 
 
 def _batch(trial: Trial, rows: int, length: int, clip: float, moves: list[float]) -> list[torch.Tensor | float]:
@@ -50,8 +49,10 @@ def _both_signs(trial: Trial, moves: list[float], about: str, gradients: bool = 
         for sign in (1, -1):  # the first row is long enough to hold every move, so it meets each with both signs
             arguments = (*batch[:2], sign * batch[2], *batch[3:])
             words = f"policy_loss on ({rows}, {length}) tokens with {about}, and clip {clip}"
-            given, probe = ((1, *arguments), probes.with_first_gradients) if gradients else (arguments, probes.result)
-            trial.compare("policy_loss", *given, via=probe, about=words, tolerance=TOLERANCE)
+            if gradients:
+                passes_gradients_back(trial, "policy_loss", *arguments, first=1, about=words, tolerance=TOLERANCE)
+            else:
+                trial.compare("policy_loss", *arguments, about=words, tolerance=TOLERANCE)
 
 
 @check()

@@ -1,8 +1,7 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import keeps_dtype, leaves_arguments_unchanged, passes_gradients_back
 
 HALF_ROUNDING = {torch.float16: 1e-2, torch.bfloat16: 5e-2}  # ten and six steps of their precision
 
@@ -38,8 +37,7 @@ def half_dtype(trial: Trial) -> None:
         about = f"rms_norm on x (3, 8) in {dtype}"
         arguments = (_rows(trial, 3, 8).to(dtype), trial.randn(8).to(dtype))
         trial.compare("rms_norm", *arguments, about=about, tolerance=tolerance)
-        if not trial.failure and (got := trial.records[-1].got.dtype) != dtype:
-            raise Failure(f"For {about}, the result is in {got}.", "rms-dtype-not-restored")
+        keeps_dtype(trial, "rms-dtype-not-restored")
 
 
 @check(epsilon, half_dtype)
@@ -64,4 +62,4 @@ def arguments_unchanged(trial: Trial) -> None:
 @check(arguments_unchanged)
 def gradients(trial: Trial) -> None:
     """gradients flow back to x and weight"""
-    trial.compare("rms_norm", _rows(trial, 2, 3, 7), trial.randn(7), via=probes.with_gradients)
+    passes_gradients_back(trial, "rms_norm", _rows(trial, 2, 3, 7), trial.randn(7))

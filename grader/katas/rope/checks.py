@@ -1,7 +1,8 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.katas.attention_checks import is_differentiable_and_pure, qkv
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.attention_checks import qkv
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure, keeps_dtype
 
 
 @check()
@@ -38,8 +39,7 @@ def far_positions(trial: Trial) -> None:
     trial.compare("rope", trial.randn(2, 3, 5, 8), start, tolerance=1e-2)
     about = f"rope(x (2, 3, 5, 8) in bfloat16, {start})"
     trial.compare("rope", trial.randn(2, 3, 5, 8).bfloat16(), start, about=about, tolerance=4e-2)
-    if not trial.failure and (dtype := trial.records[-1].got.dtype) != torch.bfloat16:
-        raise Failure(f"For {about}, the result has dtype {dtype}.", "rope-dtype-not-restored")
+    keeps_dtype(trial, "rope-dtype-not-restored")
 
 
 @check(base)

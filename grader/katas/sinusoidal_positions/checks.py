@@ -1,5 +1,5 @@
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.attention_checks import is_differentiable_and_pure
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
 
 
 @check()

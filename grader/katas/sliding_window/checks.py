@@ -4,7 +4,8 @@ import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
 from gptkata.grader.engine.worker.probes import named_parts
-from gptkata.grader.katas.attention_checks import changes_no_argument, is_differentiable_and_pure, qkv
+from gptkata.grader.katas.attention_checks import qkv
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure, leaves_arguments_unchanged
 from gptkata.grader.results import Picture
 
 STEP_PARTS = ["output", "tensor of cached keys", "tensor of cached values"]
@@ -52,4 +53,4 @@ def rolling_cache(trial: Trial) -> None:
 def gradients(trial: Trial) -> None:
     """attention passes gradients back, and no argument is changed"""
     is_differentiable_and_pure(trial, "window_attention", *qkv(trial, 2, 3, 7, 5), 4)
-    changes_no_argument(trial, "window_step", *_step_arguments(trial, 4, 4))
+    leaves_arguments_unchanged(trial, "window_step", *_step_arguments(trial, 4, 4))

@@ -1,8 +1,7 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 ROUNDING = 5e-3  # subtracting a log-sum-exp near 1e4 is a right way to do it, and leaves errors of 1e-3
 
@@ -69,7 +68,7 @@ def arguments_unchanged(trial: Trial) -> None:
 def gradients(trial: Trial) -> None:
     """gradients flow back to x"""
     for function in ("softmax", "log_softmax"):
-        trial.compare(function, trial.randn(2, 3, 5), 1, via=probes.with_gradients)
+        passes_gradients_back(trial, function, trial.randn(2, 3, 5), 1)
         tied = torch.tensor([[200.0, 200.0, 199.0, -100.0]])
         about = f"{function} on a row whose largest value, 200, comes twice"
-        trial.compare(function, tied, via=probes.with_gradients, about=about, tolerance=ROUNDING)
+        passes_gradients_back(trial, function, tied, about=about, tolerance=ROUNDING)

@@ -1,7 +1,7 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
 
 
 def _arguments(trial: Trial, *leading: int, width: int = 5, hidden: int = 7) -> list[torch.Tensor]:
@@ -27,9 +27,7 @@ def any_shape(trial: Trial) -> None:
 @check(gated)
 def gradients(trial: Trial) -> None:
     """gradients reach x and all three matrices, which stay unchanged"""
-    if changed := trial.run("swiglu", *_arguments(trial, 3), via=probes.changed_arguments, like=[0]):
-        raise Failure(f"After the call, argument {changed[0] + 1} is different.", "argument-changed")
-    trial.compare("swiglu", *_arguments(trial, 2, 3), via=probes.with_gradients)
+    is_differentiable_and_pure(trial, "swiglu", *_arguments(trial, 2, 3))
 
 
 @check()

@@ -5,7 +5,8 @@ import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 from gptkata.grader.engine.worker.probes import named_parts
-from gptkata.grader.katas.attention_checks import changes_no_argument, qkv
+from gptkata.grader.katas.attention_checks import qkv
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
 
 from . import probes
 
@@ -79,7 +80,7 @@ def large_scores(trial: Trial) -> None:
         about = f"tiled_attention with causal={causal}, and scores near 0, 900 and -900 in the batch's three rows"
         trial.compare("tiled_attention", q, k, v, 3, causal, about=about, tolerance=ROUNDING_NEAR_1000)
     if not trial.failure:
-        changes_no_argument(trial, "tiled_attention", *qkv(trial, 2, 3, 5, 6), 2, True)
+        leaves_arguments_unchanged(trial, "tiled_attention", *qkv(trial, 2, 3, 5, 6), 2, True)
 
 
 def _metered(trial: Trial, queries: int, keys: int, tile: int, causal: bool) -> tuple[dict[str, Any], str]:
@@ -115,7 +116,9 @@ def _refuse_a_fixed_tile(trial: Trial) -> None:
     one_key_at_a_time = all(math.prod(shape[:8]) == 1 for shape in small["_exponentiated"])
     same_work = all(small[measure] == large[measure] for measure in ("_written", "_exponentiated"))
     if same_work and not one_key_at_a_time:
-        raise Failure("On 12 keys, tiled_attention does the same work with tile=2 as with tile=5.", "tiled-size-ignored")
+        raise Failure(
+            "On 12 keys, tiled_attention does the same work with tile=2 as with tile=5.", "tiled-size-ignored"
+        )
 
 
 @check(large_scores)

@@ -1,7 +1,7 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker.probes import changed_arguments
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
 
 MARGIN = 2e-3  # between top_p and every running total, so that rounding never decides who stays
 
@@ -71,5 +71,4 @@ def large_logits(trial: Trial) -> None:
     logits = _logits(trial, 3, 6, 0.8, 0.5) + torch.tensor([[980.0], [-980.0], [0.0]])
     trial.compare("top_p_probs", logits, 0.8, 0.5, about="top_p_probs(logits near ±1e3, 0.8, 0.5)", tolerance=2e-3)
     for options in ((0.6,), (0.6, 0.5)):
-        if trial.run("top_p_probs", _logits(trial, 2, 5, *options), *options, via=changed_arguments, like=[0]):
-            raise Failure("After the call, `logits` is different.", "argument-changed")
+        leaves_arguments_unchanged(trial, "top_p_probs", _logits(trial, 2, 5, *options), *options)
