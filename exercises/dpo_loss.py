@@ -1,6 +1,7 @@
 """Direct preference optimisation: learn from pairs of a chosen and a rejected answer.
 
 B is the batch, T the length and V the vocabulary size. Both results must carry gradients.
+Leave every argument unchanged.
 """
 
 import torch

@@ -11,7 +11,7 @@ def group_advantages(rewards: torch.Tensor) -> torch.Tensor:
 
     An advantage says how many standard deviations an answer lies above the mean of its
     own prompt's G answers. G is at least 2, and the variance may divide by G or by G - 1.
-    A group of equal rewards gets zeros; an epsilon of up to 1e-4 is fine.
+    A group whose rewards are all 0, or all 1, gets zeros; an epsilon of up to 1e-4 is fine.
 
     >>> group_advantages(torch.tensor([[1.0, 0.0, 0.5], [1.0, 1.0, 1.0]])).sign()
     tensor([[ 1., -1.,  0.],
@@ -26,8 +26,9 @@ def policy_loss(
     """Return PPO's clipped loss, as a tensor with no axes that carries gradients to `log_probs`.
 
     `log_probs` (B, T) are the sampled tokens' log-probabilities now, and `old_log_probs`
-    those when they were sampled. `advantages` (B,) has one for each answer. Only tokens
-    where the bool `mask` (B, T) is True count, and every row has some.
+    those when they were sampled. Both may be as low as -30. `advantages` (B,) has one for
+    each answer. Only tokens where the bool `mask` (B, T) is True count, and every row has
+    some. Leave every argument unchanged.
 
     A token's ratio is its probability now over its old one. Its gain is the advantage
     times the ratio, or times the ratio held within 1 ± `clip`, whichever gain is lower.

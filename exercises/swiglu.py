@@ -14,6 +14,7 @@ def swiglu(x: torch.Tensor, w_gate: torch.Tensor, w_up: torch.Tensor, w_down: to
     `w_gate` and `w_up` are (f, d), and each projects x. The gate's projection goes
     through SiLU, which is z times sigmoid(z), and then scales the other, entry by
     entry. `w_down` (d, f) projects the result back. Gradients reach all four arguments.
+    A projection may be as large as ±1e3, and the result must then still be finite.
 
     >>> swiglu(torch.ones(1), torch.tensor([[1.0]]), torch.tensor([[2.0]]), torch.tensor([[3.0]]))
     tensor([4.3864])

@@ -30,7 +30,7 @@ def add_tile(top: Tensor, total: Tensor, mixed: Tensor, scores: Tensor, v: Tenso
 
 
 def tiled_attention(q: Tensor, k: Tensor, v: Tensor, tile: int, causal: bool) -> Tensor:
-    """Attention of q (B, h, T, hs) over k and v (B, h, S, hs), taking `tile` keys at a time.
+    """Attention of q (B, h, T, hs) over k and v (B, h, S, hs), at most `tile` keys at a time.
 
     Return (B, h, T, hs), and leave the arguments unchanged. A score is a dot product divided
     by the square root of hs. If `causal`, then S is T and later keys are hidden. `tile` need

@@ -73,6 +73,7 @@ def defaults(trial: Trial) -> None:
     _compare(trial, _gradients(trial, 2), {})
     steps = _gradients(trial, 1, size=0) + _gradients(trial, 3) + _gradients(trial, 8, size=0)
     _compare(trial, steps, {"lr": 0.5}, " with gradients of zeros at step 1 and from step 5")
+    _compare(trial, _gradients(trial, 2), NO_DECAY | {"betas": (0.0, 0.9)})
 
 
 @check(decay)

@@ -34,6 +34,15 @@ def penalty(trial: Trial) -> None:
     _attend(trial, 1, 2, 3, 3, 5)
     _attend(trial, 2, 3, 7, 7, 6)
     _attend(trial, 3, 4, 1, 1, 2)
+    _attend(trial, 1, 2, 3, 3, 5)  # the same sizes with other slopes, so that a stored penalty goes stale
+
+
+@check(penalty)
+def steep_slopes(trial: Trial) -> None:
+    """no slope is steep enough to lift a later key over the mask"""
+    about = "alibi_attention on 40 positions, with slopes of 0.5 and 32"
+    arguments = (*qkv(trial, 1, 2, 40, 3), torch.tensor([0.5, 32]))
+    trial.compare("alibi_attention", *arguments, about=about)
 
 
 @check(penalty)

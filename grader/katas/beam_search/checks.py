@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 import torch
 
+from gptkata.grader.engine.judge.likeness import brief
 from gptkata.grader.engine.judge.trial import Trial, check
 
 from . import probes
@@ -35,14 +36,14 @@ def _compare(
         if wanted((ids := search(table + nudge))[:, len(prompt) :]) and ids.equal(search(table - nudge)):
             break
     given = ", ".join(map("{}={}".format, ("new_tokens", "beams", "end"), options))
-    about = f"beam_search(a model with V = {table.size(1)}, {prompt.tolist()}, {given})"
+    about = f"beam_search(a model with V = {table.size(1)}, {brief(prompt.tolist())}, {given})"
     trial.compare("beam_search", table, prompt, *options, via=probes.searched, about=about)
 
 
 @check()
 def best_texts(trial: Trial) -> None:
     """each step keeps the best of all the extensions"""
-    for length, new_tokens, beams in ((2, 1, 3), (1, 2, 3), (3, 4, 1), (2, 6, 4), (4, 5, 3)):
+    for length, new_tokens, beams in ((2, 1, 3), (1, 2, 3), (3, 4, 1), (2, 6, 4), (4, 5, 3), (70, 2, 2)):
         _compare(trial, lambda: _table(trial, 7), trial.randint(7, length), new_tokens, beams)
 
 

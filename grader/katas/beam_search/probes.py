@@ -5,7 +5,7 @@ import torch
 
 from gptkata.grader.engine.worker.probes import Lookup, named_parts
 
-LONGEST = 16  # text, in tokens
+LONGEST = 80  # text, in tokens
 
 
 def _row_of(ids: torch.Tensor) -> torch.Tensor:

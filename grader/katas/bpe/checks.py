@@ -114,7 +114,7 @@ def learned_order(trial: Trial) -> None:
 def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
-    _compare(trial, "encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
+    _compare(trial, "encode", "\ufeffe\u0301\r\n", [(13, 10)])  # nothing is dropped or normalised
     _compare(
         trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)]
     )  # as digits, 256 ends in 56 and 100 starts with 10
@@ -136,6 +136,7 @@ def split_characters(trial: Trial) -> None:
     """decode joins a character that is split over several ids"""
     two, three, four = (list(character.encode()) for character in _wide(trial))
     trial.compare("decode", two, [])
+    trial.compare("decode", list("\ufeffe\u0301\r\n".encode()), [])  # nothing is dropped or normalised
     trial.compare("decode", [256, three[2], 257], [(three[0], three[1]), (two[0], two[1])])
     trial.compare("decode", [four[0], 256, 257], [(four[1], four[2]), (four[3], 33)])
 

@@ -25,8 +25,8 @@ def _pools(trial: Trial, function: str, *masks: str) -> None:
         trial.compare(function, hidden, mask, about=about)
 
 
-def _head(trial: Trial, rows: str, pooling: str) -> tuple[Any, ...]:
-    return (*_batch(trial, rows), trial.randn(CLASSES, WIDTH), trial.randn(CLASSES), pooling)
+def _head(trial: Trial, rows: str, pooling: str, classes: int = CLASSES) -> tuple[Any, ...]:
+    return (*_batch(trial, rows), trial.randn(classes, WIDTH), trial.randn(classes), pooling)
 
 
 @check()
@@ -51,6 +51,10 @@ def empty_row(trial: Trial) -> None:
 def last(trial: Trial) -> None:
     """last_token finds the last real token, wherever the padding is"""
     _pools(trial, "last_token", RIGHT, LEFT, BOTH, "110", "1 1")
+    # A real token may be all zeros, and stand further on than a byte can count.
+    hidden, mask = _batch(trial, f"{'1' * 290:0<300} {'1' * 7:0>300}", width=1)
+    hidden[0, 289] = 0
+    trial.compare("last_token", hidden, mask, about="last_token on hidden (2, 300, 1), where a last token is zero")
 
 
 @check(mean, last)
@@ -58,6 +62,7 @@ def logits(trial: Trial) -> None:
     """classify gives logits, with either pooling"""
     for rows, pooling in ((BOTH, "mean"), (BOTH, "last"), (RIGHT, "last"), ("011", "mean"), ("011", "last")):
         trial.compare("classify", *_head(trial, rows, pooling))
+    trial.compare("classify", *_head(trial, RIGHT, "mean", classes=1))
 
 
 @check(logits)

@@ -50,6 +50,7 @@ def with_causal(trial: Trial) -> None:
     """a causal mask and a padding mask work together"""
     _attend(trial, 2, 4, True, "1101")
     _attend(trial, 3, 5, True, "11111", "10100")
+    _attend(trial, 1, 70, True, "1111101" * 10)
 
 
 @check(with_causal)

@@ -27,8 +27,8 @@ def large_logits(trial: Trial) -> None:
 
 @check(log_probs)
 def logit_gradients(trial: Trial) -> None:
-    """gradients flow back to the logits"""
-    passes_gradients_back(trial, "answer_log_probs", *_batch(trial, 3, 7, 5))
+    """gradients flow back to the logits, and no argument is changed"""
+    is_differentiable_and_pure(trial, "answer_log_probs", *_batch(trial, 3, 7, 5))
 
 
 def _pairs(trial: Trial, leads: list[float], beta: float) -> list[torch.Tensor]:
@@ -58,6 +58,12 @@ def policy_gradients(trial: Trial) -> None:
     """gradients reach the policy, even while it equals the reference"""
     _with_gradients(trial, [0.8, -1.5, 2.5], 0.3)
     _with_gradients(trial, [0.0, 0.0], 0.5, "leads of exactly 0")
+
+
+@check(loss)
+def arguments_unchanged(trial: Trial) -> None:
+    """dpo_loss leaves its arguments unchanged"""
+    leaves_arguments_unchanged(trial, "dpo_loss", *_pairs(trial, [1.5, -0.4], 0.5), 0.5)
 
 
 @check(policy_gradients)

@@ -15,7 +15,7 @@ from .checkpoint import Sizes, Tensors, is_mask, random_checkpoint
 LOADER = "load_gpt2 step5_model.GPT"
 LAYOUT = ("step3_attention.py", "step4_block.py", "step5_model.py")  # the steps that name a model's attributes
 # The patterns in mistakes.toml quote MAIN's sizes. In DEEP, h.10 sorts before h.2.
-MAIN, DEEP = Sizes(37, 13, 24, 4, 2), Sizes(17, 7, 10, 2, 11)
+MAIN, DEEP, TINY = Sizes(37, 13, 24, 4, 2), Sizes(17, 7, 10, 2, 11), Sizes(5, 14, 9, 3, 1)
 # What it means if exactly the tensors that match a pattern never arrive.
 LEFT_OUT = {
     r".": "gpt2-nothing-loaded",
@@ -135,6 +135,16 @@ def matches(trial: Trial) -> None:
     """the logits are GPT-2's"""
     arguments = (trial.once(_checkpoint), MAIN.heads, _ids(trial, MAIN))
     trial.compare(LOADER, *arguments, via=probes.logits, about=_about(MAIN), tolerance=LOOSE)
+
+
+@check(matches)
+@_on_own_model
+def anew(trial: Trial) -> None:
+    """each call gives a new model"""
+    arguments = (random_checkpoint(TINY, trial.generator), TINY.heads, _ids(trial, TINY))
+    about = f"the model from {_about(TINY)}, once another checkpoint has been loaded"
+    via = probes.logits_after_another_load
+    trial.compare(LOADER, *arguments, via=via, about=about, tolerance=LOOSE, evidence=False)
 
 
 @check(matches)

@@ -25,6 +25,13 @@ def logits(
         return {"logit": forward(model, ids)}
 
 
+def logits_after_another_load(
+    load: Callable[..., Any], gpt: type[nn.Module], tensors: dict[str, torch.Tensor], heads: int, ids: torch.Tensor
+) -> dict[str, torch.Tensor]:
+    other = {name: -tensor for name, tensor in tensors.items()}
+    return logits(lambda *first: [load(*first), load(other, heads)][0], gpt, tensors, heads, ids)
+
+
 def values(load: Callable[..., Any], gpt: type[nn.Module], tensors: dict[str, torch.Tensor], heads: int) -> list[float]:
     """The loaded model's parameters end to end, in whatever order it keeps them."""
     return [x for parameter in _model(load, gpt, tensors, heads).parameters() for x in parameter.flatten().tolist()]

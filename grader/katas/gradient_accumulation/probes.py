@@ -36,7 +36,7 @@ class Watched(nn.Module):
         embedded = self.table[ids]
         with torch.autograd.graph.saved_tensors_hooks(pack, lambda saved: saved.tensor):
             hidden = embedded.tanh()  # saves one tensor
-        return hidden @ self.head
+        return hidden @ self.head * (1.0 if self.training else 0.5)  # as with dropout, the mode matters
 
 
 class Descent:

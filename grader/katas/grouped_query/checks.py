@@ -25,7 +25,7 @@ def ungrouped(trial: Trial) -> None:
 @check(ungrouped)
 def groups(trial: Trial) -> None:
     """neighbouring query heads share keys and values"""
-    for sizes in ((1, 6, 2, 4, 5), (2, 12, 3, 7, 5), (3, 4, 1, 6, 2), (3, 8, 4, 1, 5)):
+    for sizes in ((1, 6, 2, 4, 5), (2, 12, 3, 7, 5), (3, 4, 1, 6, 2), (3, 8, 4, 1, 5), (1, 4, 2, 70, 3)):
         trial.compare("grouped_attention", *_grouped(trial, *sizes))
 
 

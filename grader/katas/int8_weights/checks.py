@@ -64,7 +64,7 @@ def _layer(trial: Trial, leading: tuple[int, ...], inputs: int, outputs: int) ->
 @check()
 def linear(trial: Trial) -> None:
     """int8_linear applies the weight that the ints stand for"""
-    for sizes in (((2,), 4, 4), ((3,), 5, 2), ((2, 3), 40, 7), ((), 6, 3)):
+    for sizes in (((2,), 4, 4), ((3,), 5, 2), ((2, 3), 40, 7), ((), 6, 3), ((1, 1), 3, 1)):
         trial.compare("int8_linear", *_layer(trial, *sizes))
 
 

@@ -60,6 +60,14 @@ def same_logits(trial: Trial) -> None:
 
 
 @check(same_logits)
+def two_texts(trial: Trial) -> None:
+    """a text goes on from its own cache after another has begun"""
+    pieces = [trial.randint(VOCAB, 2, length) for length in (5, 2, 1)]
+    about = "forward on ids (2, 5), then on another text (2, 2), then on (2, 1) with the first text's cache"
+    trial.compare("forward", trial.seed(), *pieces, via=probes.interrupted, about=about)
+
+
+@check(two_texts)
 def reads_the_cache(trial: Trial) -> None:
     """forward takes the past from the cache alone"""
     # No text gives these keys and values, so an answer that works the past out again can't match.
@@ -97,6 +105,8 @@ def greedy(trial: Trial) -> None:
 def short_texts(trial: Trial) -> None:
     """generate handles a one-token prompt, and no new tokens"""
     _generate(trial, 1, 1, 2)
+    _generate(trial, 12, 1, 3)  # one row may well get the right ids from wrong logits
+    _generate(trial, 3, 2, 1)
     _generate(trial, 2, 3, 0)
 
 

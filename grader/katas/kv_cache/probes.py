@@ -74,16 +74,29 @@ def attended(attend: Callable[..., Any], *args: Any) -> dict[str, Any]:
     return {"output": output, "tensor of cached keys": keys, "tensor of cached values": values}
 
 
+def _feed(forward: Callable[..., Any], model: Parts, ids: torch.Tensor, cache: Any) -> list[Any]:
+    return _items(forward(model, ids, cache), 2, "forward returned", "a pair (logits, cache)")
+
+
 def in_pieces(forward: Callable[..., Any], seed: int, pieces: list[torch.Tensor], cache: Any) -> dict[str, Any]:
     """Feed each piece of a text in turn, with the cache that the call before returned."""
     model, seen = Parts(seed), {}
     for number, ids in enumerate(pieces, 1):
-        logits, cache = _items(forward(model, ids, cache), 2, "forward returned", "a pair (logits, cache)")
+        logits, cache = _feed(forward, model, ids, cache)
         seen[f"tensor of logits from call {number}"] = logits
     for layer, past in enumerate(_items(cache, LAYERS, "The cache is", f"a list of {LAYERS}, one for each block,")):
         keys, values = _items(past, 2, f"cache[{layer}] is", "a pair (keys, values)")
         seen |= {f"tensor of keys in cache[{layer}]": keys, f"tensor of values in cache[{layer}]": values}
     return seen
+
+
+def interrupted(
+    forward: Callable[..., Any], seed: int, start: torch.Tensor, other: torch.Tensor, rest: torch.Tensor
+) -> dict[str, Any]:
+    model = Parts(seed)
+    _, cache = _feed(forward, model, start, None)
+    _feed(forward, model, other, None)
+    return {"tensor of logits from call 3": _feed(forward, model, rest, cache)[0]}
 
 
 def generated(generate: Callable[..., Any], seed: int, prompts: list[torch.Tensor], new: int) -> dict[str, Any]:

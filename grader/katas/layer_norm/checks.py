@@ -20,6 +20,7 @@ def _where_eps_matters(trial: Trial) -> dict[str, tuple[torch.Tensor, tuple[floa
     return {
         "x (3, 5) and eps=2.5": (_rows(trial, 3, 5), (2.5,)),
         "x (2, 6) with a spread near 0.003, and the default eps": (1e-3 * _rows(trial, 2, 6), ()),
+        "x (2, 6) with a spread near 0.003, and eps=0.0": (1e-3 * _rows(trial, 2, 6), (0.0,)),
         "x (3, 4) whose first row is constant": (_rows(trial, 3, 4).index_fill(0, torch.tensor(0), 0.5), ()),
     }
 

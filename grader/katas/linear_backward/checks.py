@@ -4,7 +4,7 @@ from gptkata.grader.engine.judge.trial import Trial, check
 from gptkata.grader.katas.function_checks import gradient_matches, leaves_arguments_unchanged
 
 # (leading axes, d_in, d_out). Only where sizes are equal does a wrong transpose give wrong values, and not an error.
-LAYERS = (((2,), 3, 3), ((4,), 3, 5), ((2, 3), 7, 4), ((3, 3), 3, 3), ((1,), 4, 1), ((3, 2, 4), 5, 6))
+LAYERS = (((2,), 3, 3), ((4,), 3, 5), ((2, 3), 7, 4), ((3, 3), 3, 3), ((1,), 4, 1), ((2, 1), 1, 3), ((3, 2, 4), 5, 6))
 
 
 def _arguments(trial: Trial, leading: tuple[int, ...], d_in: int, d_out: int) -> tuple[torch.Tensor, ...]:

@@ -94,6 +94,8 @@ def starts(trial: Trial) -> None:
 def adds_update(trial: Trial) -> None:
     """the output is the base's plus the scaled update"""
     _compare(trial, probes.output, _case(trial, (4,)), _other_case(trial, (3, 4)), _case(trial, (), (4, 6, 1)))
+    if trial.failure and not trial.failure.crash and not _look(trial, _case(trial, (8, 16)), probes.steady, like=True):
+        trial.failure = Failure("In eval mode, one layer gives two outputs for one input.", "dropout-in-eval")
 
 
 @check(starts, adds_update)
@@ -117,6 +119,9 @@ def gradients(trial: Trial) -> None:
 def merges(trial: Trial) -> None:
     """merged() is one plain linear layer that does the same"""
     _compare(trial, probes.merged, _case(trial), _other_case(trial, ()))
+    record = trial.records[-1]
+    if trial.failure and trial.failure.record is record and "the merged bias at" in str(trial.failure):
+        trial.failure.mistake = "lora-merge-gains-bias"  # its values are random, so no edit can match them
 
 
 @check(merges)

@@ -76,6 +76,11 @@ def output(build: Build, case: Case) -> torch.Tensor:
     return forward(layer, case["x"])
 
 
+def steady(build: Build, case: Case) -> bool:
+    layer, _ = _trained(build, case)
+    return torch.equal(forward(layer, case["x"].clone()), forward(layer, case["x"]))
+
+
 def gradients(build: Build, case: Case) -> dict[str, torch.Tensor]:
     layer, _ = _trained(build, case)
     backpropagate(forward(layer, case["x"].requires_grad_()))

@@ -56,6 +56,7 @@ def mixes(trial: Trial) -> None:
         _layer(trial, 2, 7, 3, idle=2),
         _layer(trial, 1, 1, 1),
         _layer(trial, 1, 2, 5),
+        _layer(trial, 2, 70, 3),  # expert 1 gets far more than an even share
     ):
         trial.compare("mixture", *layer, via=probes.output, about=_about(layer))
     layer = _layer(trial, 2, 3, 2)

@@ -1,3 +1,5 @@
+from typing import Any
+
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
@@ -33,7 +35,7 @@ def equal_rewards(trial: Trial) -> None:
     leaves_arguments_unchanged(trial, "group_advantages", _rewards(trial, 2, 3))
 
 
-def _batch(trial: Trial, rows: int, length: int, clip: float, moves: list[float]) -> list[torch.Tensor | float]:
+def _batch(trial: Trial, rows: int, length: int, clip: float, moves: list[float]) -> list[Any]:
     """Each row cycles through ratios near 1 + clip * move. Moves keep away from ±1, where the loss has corners."""
     cycle = torch.tensor(moves)[(torch.arange(length) + trial.randint(len(moves), rows, 1)) % len(moves)]
     ratios = 1 + clip * cycle * (1 + 0.1 * trial.randn(rows, length).clamp(-2, 2))
@@ -68,6 +70,17 @@ def clipping(trial: Trial) -> None:
 
 
 @check(clipping)
+def unlikely_tokens(trial: Trial) -> None:
+    """ratios stay right for unlikely tokens, and when B equals T"""
+    now, old, gains, mask, clip = _batch(trial, 3, 6, 0.2, [4, -2, 0.5, -1.4])
+    about = "policy_loss on (3, 6) tokens with log-probabilities near -25"
+    trial.compare("policy_loss", now - old - 25, 0 * old - 25, gains, mask, clip, about=about, tolerance=TOLERANCE)
+    square = [tensor.repeat_interleave(2, 0) for tensor in (now, old, gains, mask)]
+    trial.compare("policy_loss", *square, clip, tolerance=TOLERANCE)
+
+
+@check(clipping)
 def gradients(trial: Trial) -> None:
-    """gradients reach the tokens that are not clipped"""
+    """gradients reach the tokens that are not clipped, and no argument is changed"""
+    leaves_arguments_unchanged(trial, "policy_loss", *_batch(trial, 2, 7, 0.2, [3, -2, 0.5]))
     _both_signs(trial, [3, -2, 0, 0.5], "ratios above, below and inside the clip range", gradients=True)

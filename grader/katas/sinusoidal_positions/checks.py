@@ -12,8 +12,8 @@ def table(trial: Trial) -> None:
 @check(table)
 def base(trial: Trial) -> None:
     """the base sets the frequencies"""
-    trial.compare("sinusoidal_table", 5, 8, 100.0)
-    trial.compare("sinusoidal_table", 9, 6, trial.random.uniform(20, 80))
+    for value in (100.0, trial.random.uniform(20, 80)):  # at the same sizes, so that a stored table goes stale
+        trial.compare("sinusoidal_table", 5, 8, value)
 
 
 @check(base)

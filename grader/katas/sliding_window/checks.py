@@ -14,7 +14,7 @@ STEP_PARTS = ["output", "tensor of cached keys", "tensor of cached values"]
 @check()
 def mask(trial: Trial) -> None:
     """a position may look at itself and the window - 1 before it"""
-    for size, window in ((6, 3), (4, 1), (5, 5), (3, 8), (1, 1), (trial.random.randrange(70, 140), 17)):
+    for size, window in ((6, 3), (6, 2), (4, 1), (5, 5), (3, 8), (1, 1), (trial.random.randrange(70, 140), 17)):
         trial.compare("window_mask", size, window)
     yours, expected = trial.records[0].got, trial.records[0].expected
     if isinstance(yours, torch.Tensor) and yours.shape == expected.shape:

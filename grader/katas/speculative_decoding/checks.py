@@ -1,6 +1,6 @@
 """The false-alarm rate is under 5 in 10^7 runs.
 
-`fits` is asked about 26 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes from the
+`fits` is asked about 28 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes from the
 5 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
 """
 
@@ -141,6 +141,16 @@ def acceptance(trial: Trial) -> None:
 
 
 @check(acceptance)
+def near_misses(trial: Trial) -> None:
+    """a guess that the target nearly agrees with is still rejected at times"""
+    # Near 1, a chance can be measured far more finely than in the middle.
+    p, q, rows = torch.tensor([[0.9, 0.1, 0, 0]]), torch.tensor([[1.0, 0, 0, 0]]), 1000
+    accepted = int((_sample_rounds(trial, p, q, trial.randint(VOCAB, rows, 1), 1)[0, :, 1] >= 0).sum())
+    if not fits(torch.tensor([accepted, rows - accepted]), p[0, :2]):
+        raise Failure(f"Of {rows} first guesses with p / q = 0.9, {accepted} were accepted. What is your coin held to?")
+
+
+@check(acceptance)
 def replacement(trial: Trial) -> None:
     """a rejected guess's replacement restores the target's distribution"""
     sample = trial.once(_sample)
@@ -174,7 +184,8 @@ def fresh_draws(trial: Trial) -> None:
 @check(first_rejection, replacement, extra_token)
 def generation(trial: Trial) -> None:
     """speculative_generate adds exactly new_tokens, in few target calls"""
-    for length, slips, new_tokens, lookahead in ((3, [], 6, 3), (2, [1, 7], 14, 4), (1, [], 1, 2), (4, [], 0, 2)):
+    # The draft errs in the first case, so that swapped models are not taken for wasted calls.
+    for length, slips, new_tokens, lookahead in ((2, [1, 7], 14, 4), (3, [], 6, 3), (1, [], 1, 2), (4, [], 0, 2)):
         _compare(trial, "speculative_generate", length, [slips], new_tokens, lookahead)
 
 

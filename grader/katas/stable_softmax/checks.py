@@ -1,6 +1,6 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
 from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 ROUNDING = 5e-3  # subtracting a log-sum-exp near 1e4 is a right way to do it, and leaves errors of 1e-3
@@ -27,6 +27,7 @@ def _on_extremes(trial: Trial, function: str) -> None:
         "a row with gaps of 40": (torch.stack([row(), 40 * row()]), -1),
         "a row with gaps of 150": (torch.stack([row(), 150 * row()]), -1),
         "a row from -1e4 to 1e4": (torch.stack([row(), torch.tensor([-1e4, 1e4, -1e4, 1e4 - 1])]), -1),
+        # Last, because softmax is then held to exact zeros here.
         "a row that holds -inf": (torch.stack([row(), row().index_fill(0, torch.tensor([0, 2]), -torch.inf)]), -1),
     }
     for about, arguments in cases.items():
@@ -43,6 +44,8 @@ def probabilities(trial: Trial) -> None:
 def extreme_probabilities(trial: Trial) -> None:
     """softmax survives values from -1e4 to 1e4, and -inf"""
     _on_extremes(trial, "softmax")
+    if not trial.failure and (left := float(trial.records[-1].got[trial.expected == 0].abs().max())):
+        raise Failure(f"In softmax, an entry of -inf gets probability {left:.2g}, and not 0.", "stable-floor")
 
 
 @check()

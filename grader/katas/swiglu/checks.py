@@ -25,6 +25,15 @@ def any_shape(trial: Trial) -> None:
 
 
 @check(gated)
+def large_gates(trial: Trial) -> None:
+    """a large gate does not overflow"""
+    x, _, w_up, w_down = _arguments(trial, 2, hidden=4)
+    x[:, 0] = torch.tensor([0.01, 2])
+    w_gate = torch.tensor([400.0, -400, 60, -60])[:, None] * torch.eye(1, 5)
+    trial.compare("swiglu", x, w_gate, w_up, w_down, about="swiglu where the gate's projection reaches ±800")
+
+
+@check(gated)
 def gradients(trial: Trial) -> None:
     """gradients reach x and all three matrices, which stay unchanged"""
     is_differentiable_and_pure(trial, "swiglu", *_arguments(trial, 2, 3))

@@ -53,7 +53,7 @@ def keeps_everything(trial: Trial) -> None:
 @check(nucleus)
 def temperature(trial: Trial) -> None:
     """the temperature acts before the nucleus is chosen"""
-    for rows, vocab, top_p, heat in ((3, 6, 0.8, 0.4), (7, 9, 0.85, 3.0), (5, 12, 0.7, 0.05)):
+    for rows, vocab, top_p, heat in ((3, 6, 0.8, 0.4), (7, 9, 0.85, 3.0), (5, 12, 0.7, 0.05), (4, 8, 0.9, 100.0)):
         _compare(trial, rows, vocab, top_p, heat)
 
 
