@@ -1,7 +1,11 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.function_checks import passes_gradients_back
+from gptkata.grader.katas.function_checks import (
+    is_differentiable_and_pure,
+    leaves_arguments_unchanged,
+    passes_gradients_back,
+)
 from gptkata.grader.katas.masks import answer_mask
 
 

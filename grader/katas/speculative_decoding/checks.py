@@ -1,7 +1,7 @@
 """The false-alarm rate is under 5 in 10^7 runs.
 
-`fits` is asked about 28 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes from the
-5 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
+`fits` is asked about 28 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes
+from the 5 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
 """
 
 from collections.abc import Callable
