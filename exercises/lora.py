@@ -11,7 +11,7 @@ class LoRALinear(nn.Module):
     gradients: the base's weight and bias are frozen and keep their values, and the base
     may have no bias. A and B may have any names, lie either way round, and be
     nn.Parameters or nn.Linear layers. One starts at zero and the other at random, so
-    that a new layer gives what `base` gives and can still learn.
+    that a new layer gives what `base` gives and can still learn. Keep `base` or a copy.
 
     >>> layer = LoRALinear(nn.Linear(100, 50), rank=4, alpha=8.0)
     >>> sum(p.numel() for p in layer.parameters() if p.requires_grad)
@@ -31,6 +31,6 @@ class LoRALinear(nn.Module):
     def merged(self) -> nn.Linear:
         """Return a new, plain nn.Linear that gives what this layer now gives.
 
-        This layer and its base stay as they are.
+        This layer and its base stay as they are. The new layer may share their bias.
         """
         raise NotImplementedError

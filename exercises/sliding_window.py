@@ -38,6 +38,8 @@ def window_step(
     return:       what window_attention gives for this position (B, h, 1, hs), and a cache
                   of exactly the positions that it looked at, oldest first
 
+    Step 3's `attention` was checked only with as many keys as queries; yours may need that.
+
     >>> zero, cache = torch.zeros(1, 1, 1, 1), torch.tensor([1.0, 2.0]).view(1, 1, 2, 1)
     >>> output, keys, values = window_step(zero, zero, zero + 4, cache, cache, 2)
     >>> output.item(), values.flatten().tolist()

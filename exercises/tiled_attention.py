@@ -37,6 +37,6 @@ def tiled_attention(q: Tensor, k: Tensor, v: Tensor, tile: int, causal: bool) ->
     not divide S, and may exceed it. Take the queries all at once or in tiles, as you like.
 
     Not allowed: a softmax over more than a tile of keys, any tensor of T x S entries (a mask
-    counts), or keeping the scores or weights of all the tiles.
+    counts), or keeping the scores or weights of all the tiles. Keeping their outputs is fine.
     """
     raise NotImplementedError

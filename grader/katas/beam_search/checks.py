@@ -8,7 +8,7 @@ from gptkata.grader.engine.judge.trial import Trial, check
 from . import probes
 
 ROWS = 31 * probes.LONGEST
-IDS = "tensor of ids"
+IDS, SCORES = "tensor of ids", "tensor of scores"
 
 
 def _table(trial: Trial, vocab: int, spread: float = 1.0) -> torch.Tensor:
@@ -54,6 +54,14 @@ def wide_beam(trial: Trial) -> None:
     _compare(trial, lambda: _table(trial, 2), trial.randint(2, 1), 3, 8)
 
 
+def _has_lost_scores(scores: object, expected: torch.Tensor) -> bool:
+    """The best score, near 0, is right. The others, near -300, are -inf or stop at the log of an epsilon."""
+    if not isinstance(scores, torch.Tensor) or scores.shape != expected.shape:
+        return False
+    rest = scores[1:]
+    return bool(abs(scores[0] - expected[0]) < 1e-3 and (rest.isneginf() | ((rest > -104) & (rest < -10))).all())
+
+
 @check(best_texts)
 def tiny_probabilities(trial: Trial) -> None:
     """scores survive probabilities too small for a float"""
@@ -62,6 +70,10 @@ def tiny_probabilities(trial: Trial) -> None:
         return _table(trial, 5, spread=10) + 300 * (trial.randn(ROWS, 5).argsort() == 0)
 
     _compare(trial, steep, trial.randint(5, 2), 2, 3)
+    got, expected = trial.records[-1].got, trial.expected
+    # Lost scores tie, so the ids depend on style and no edit need match them.
+    if trial.failure and isinstance(got, dict) and _has_lost_scores(got.get(SCORES), expected[SCORES]):
+        trial.failure.mistake = "beam-underflow"
 
 
 def _compare_ending(trial: Trial, prompt: list[int], end: int, lift: float, wanted: Callable[..., object]) -> None:

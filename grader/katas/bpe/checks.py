@@ -61,6 +61,7 @@ def commonest(trial: Trial) -> None:
     """train merges the commonest pair, then counts again"""
     # No round of these has a tie for first place.
     _train(trial, ("dbcabce", 1), ("abcdabceabfabc", 2), ("abcdeabcdfabcbabeabcd", 3), ("abdabceabc", 2))
+    _train(trial, ("cdecdfcdabbab", 2))  # tells a text that is never merged from one that is merged in one place
 
 
 @check(commonest)
@@ -115,9 +116,8 @@ def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
     _compare(trial, "encode", "\ufeffe\u0301\r\n", [(13, 10)])  # nothing is dropped or normalised
-    _compare(
-        trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)]
-    )  # as digits, 256 ends in 56 and 100 starts with 10
+    # As digits, 256 ends in 56 and 100 starts with 10.
+    _compare(trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)])
     _compare(trial, "encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
 
 
