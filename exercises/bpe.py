@@ -4,7 +4,7 @@ Ids 0 to 255 are the bytes of a text in UTF-8. `merges` is a list of pairs of id
 the order learned: merge number i, from 0, joins its pair into the new id 256 + i.
 A merge replaces its pair everywhere, from left to right, so [7, 7, 7] becomes
 [256, 7]. Texts are taken whole: there is no splitting into words, and there are no
-special tokens. A text may be empty.
+special tokens. A text may be empty. Leave the lists that you are given unchanged.
 """
 
 

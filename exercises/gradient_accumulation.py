@@ -22,7 +22,7 @@ def accumulated_step(
 
     Step `optimizer` once, on that loss's gradient alone, however many calls came before.
     Don't clip it. Memory holds one micro-batch: each one's backward pass must have freed
-    its graph before the next goes through the model.
+    its graph before the next goes through the model. Leave the micro-batches unchanged.
 
     >>> model = nn.Embedding.from_pretrained(torch.zeros(4, 4), freeze=False)
     >>> optimizer = torch.optim.SGD(model.parameters(), lr=0.1)

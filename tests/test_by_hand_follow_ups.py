@@ -258,7 +258,11 @@ WRONG = {
     ),
     "one list for both averages": ("adamw", None, ("self.v = [", "self.v = self.m = [")),
     "scalars left out": ("adamw", None, ("p.grad is None", "p.grad is None or p.ndim == 0")),
-    "no decay for vectors": ("adamw", None, ("* self.weight_decay", "* self.weight_decay * (p.ndim > 1)")),
+    "no decay for vectors": (
+        "adamw",
+        "adamw-only-matrices-decay",
+        ("* self.weight_decay", "* self.weight_decay * (p.ndim > 1)"),
+    ),
     "the length of a generator": ("gradient_clipping", None, ("    grads = ", "    len(params)\n    grads = ")),
     "rates rounded": (
         "lr_schedule",

@@ -12,7 +12,14 @@ from gptkata.grader.modes.proving.cases import cases_of, other_answers
 from gptkata.grader.modes.proving.materials import requirements_of
 from gptkata.grader.modes.proving.proof import objection_to
 
-UNSEEN = tomllib.loads((ANSWERS / "unseen_bugs.toml").read_text(encoding="utf-8"))["bug"]
+UNSEEN = [
+    pytest.param(bug, base, id=bug["name"])
+    for file, base in (
+        ("unseen_bugs.toml", files_in(ANSWERS / "right" / "three_projections")),
+        ("unseen_follow_up_bugs.toml", SOLUTIONS),
+    )
+    for bug in tomllib.loads((ANSWERS / file).read_text(encoding="utf-8"))["bug"]
+]
 
 
 def seeds_for(case):
@@ -46,10 +53,10 @@ def test_the_catalogue_is_large():
     assert sum(len(mistakes_of(kata)) for kata in all_katas()) >= 100
 
 
-@pytest.mark.parametrize("bug", UNSEEN, ids=lambda bug: bug["name"])
-def test_a_bug_planted_without_sight_of_the_catalogue_is_named(grade, bug):
+@pytest.mark.parametrize(("bug", "base"), UNSEEN)
+def test_a_bug_planted_without_sight_of_the_catalogue_is_named(grade, bug, base):
     kata = kata_of_file(bug["file"])
-    step = grade(kata.id, edited(kata.id, *bug["edits"], base=files_in(ANSWERS / "right" / "three_projections")))
+    step = grade(kata.id, edited(kata.id, *bug["edits"], base=base))
     assert step.status == ("pass" if bug.get("allowed") else "fail")
     assert sorted(step.mistakes) == bug["named"], messages(step)
 

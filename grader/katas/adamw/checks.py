@@ -73,7 +73,7 @@ def defaults(trial: Trial) -> None:
     _compare(trial, _gradients(trial, 2), {})
     steps = _gradients(trial, 1, size=0) + _gradients(trial, 3) + _gradients(trial, 8, size=0)
     _compare(trial, steps, {"lr": 0.5}, " with gradients of zeros at step 1 and from step 5")
-    _compare(trial, _gradients(trial, 2), NO_DECAY | {"betas": (0.0, 0.9)})
+    _compare(trial, _gradients(trial, 2, size=1e-8), NO_DECAY | {"betas": (0.0, 0.9), "eps": 0.0})
 
 
 @check(decay)
@@ -90,6 +90,12 @@ def generator(trial: Trial) -> None:
     """the parameters may come from a generator"""
     _compare(trial, _gradients(trial, 2), NO_DECAY, " given as a generator", lazy=True)
     blame_second_pass(trial, "adamw-generator-used-up")
+
+
+@check(moments)
+def own_state(trial: Trial) -> None:
+    """each optimizer has a state of its own"""
+    _compare(trial, _gradients(trial, 2), NO_DECAY, " while another AdamW is in use", via=probes.beside_another)
 
 
 @check(missing_gradients)

@@ -40,6 +40,15 @@ def last_update(build: Callable[..., Any], weights: list[torch.Tensor], *scenari
     return dict(list(updates(build, weights, *scenario).items())[-len(weights) :])
 
 
+def beside_another(build: Callable[..., Any], weights: list[torch.Tensor], *scenario: Any) -> dict[str, torch.Tensor]:
+    def build_two(parameters: Any, **options: Any) -> Any:
+        first = build(parameters, **options)
+        updates(build, [weight.clone() for weight in weights], [[-weight for weight in weights]], {})
+        return first
+
+    return updates(build_two, weights, *scenario)
+
+
 def gradients_left(build: Callable[..., Any], weights: list[torch.Tensor], gradients: Gradients) -> dict[str, Any]:
     parameters = [nn.Parameter(weight) for weight in weights]
     optimizer = build(list(parameters), lr=0.1, weight_decay=0.3)

@@ -3,6 +3,8 @@ import string
 from gptkata.grader.engine.judge.likeness import FORM_ONLY, difference
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 
+from . import probes
+
 Merges = list[tuple[int, int]]
 WIDE = ("éñüøß", "語猫雨€", "🙂🚀🐍")  # characters of two, three and four bytes
 
@@ -147,3 +149,13 @@ def invalid_bytes(trial: Trial) -> None:
     three = _wide(trial)[1].encode()
     trial.compare("decode", [104, three[1], 105], [])
     trial.compare("decode", [*three, 256], [(three[0], three[1])])
+
+
+@check(encodes_any_text, invalid_bytes)
+def many_merges(trial: Trial) -> None:
+    """encode and decode reach ids past 511, and leave their lists unchanged"""
+    merges = [*((first, second) for first in range(20) for second in range(13)), (97, 98), (516, 99)]
+    for function, given in (("encode", "abc ab"), ("decode", [517, 32, 516])):
+        trial.compare(function, given, merges)
+        if not trial.failure and trial.run(function, given, merges, via=probes.changes_a_list, like=True):
+            raise Failure(f"After a call of {function}, a list that it was given is different. Work on a copy.")

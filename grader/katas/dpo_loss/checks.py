@@ -17,7 +17,7 @@ def _batch(trial: Trial, rows: int, length: int, vocab: int, spread: float = 2.0
 @check()
 def log_probs(trial: Trial) -> None:
     """an answer's tokens are scored by the logits before them"""
-    for sizes in ((2, 6, 5), (4, 9, 7), (1, 2, 3), (5, 14, 3)):
+    for sizes in ((2, 6, 5), (4, 9, 7), (1, 2, 3), (5, 14, 3), (2, 140, 3)):
         trial.compare("answer_log_probs", *_batch(trial, *sizes))
 
 

@@ -43,7 +43,7 @@ def activation(trial: Trial) -> None:
     """gelu is the exact form or GPT-2's"""
     trial.compare("gelu", torch.tensor([-1.0, 0.0, 1.0, 2.0]), about="gelu of [-1, 0, 1, 2]")
     trial.compare("gelu", torch.linspace(-3, 3, 61) + 0.05 * trial.randn(61), about="gelu from -3 to 3")
-    trial.compare("gelu", 2 * trial.randn(2, 3, 5))
+    trial.compare("gelu", 2 * trial.randn(2, 3, 1, 5))
 
 
 @check(activation)
@@ -148,7 +148,7 @@ def _divided_by_zero(outcome: Any) -> bool:
 @check(evaluation, rate, scaling)
 def dropout_gradient(trial: Trial) -> None:
     """the gradient passes through the same mask, and x is left unchanged"""
-    x = _nonzero(trial, 20, 30)
+    x = _nonzero(trial, 20, 1, 30)
     leaves_arguments_unchanged(trial, "dropout", x, 0.3, True)
     for training in (True, False):
         about, got = _dropout(trial, x, 0.3, training, via=with_gradients)

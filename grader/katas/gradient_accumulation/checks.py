@@ -61,6 +61,15 @@ def padding(trial: Trial) -> None:
 
 
 @check(padding)
+def batches_unchanged(trial: Trial) -> None:
+    """the micro-batches are left unchanged"""
+    arguments = (_weights(trial), *_micro_batch(trial, (2, 5), 3))
+    about = "accumulated_step on one micro-batch with padding"
+    if trial.run("accumulated_step", *arguments, via=probes.changes_the_batch, about=about, like=True):
+        raise Failure(f"After {about}, that micro-batch is different.", "argument-changed")
+
+
+@check(padding)
 def only_padding(trial: Trial) -> None:
     """a micro-batch that is all padding does no harm"""
     for place, amounts in {"second": (2, 10, 0), "first": (10, 0, 4), "last": (1, 3, 10)}.items():

@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from gptkata.grader.engine.worker.probes import changed_arguments
+
 Batch = tuple[torch.Tensor, torch.Tensor]
 
 
@@ -74,3 +76,8 @@ def positions(step: Callable[..., Any], weights: list[torch.Tensor], micro_batch
     model = Watched(*weights)
     step(model, Descent(model), micro_batches)
     return {"in one pass": max(model.given), "in memory": max(model.held)}
+
+
+def changes_the_batch(step: Callable[..., Any], weights: list[torch.Tensor], x: torch.Tensor, y: torch.Tensor) -> bool:
+    model = Watched(*weights)
+    return bool(changed_arguments(lambda *batch: step(model, Descent(model), [batch]), x, y))

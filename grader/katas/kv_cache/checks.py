@@ -37,6 +37,7 @@ def several_new_tokens(trial: Trial) -> None:
     _attend(trial, 1, 2, 4, 3, 5)
     _attend(trial, 2, 3, 1, 7, 6)
     _attend(trial, 3, 2, 4, 4, 5)
+    _attend(trial, 1, 2, 3, 70, 5)
 
 
 def _in_pieces(trial: Trial, batch: int, *lengths: int) -> None:
@@ -106,8 +107,13 @@ def short_texts(trial: Trial) -> None:
     """generate handles a one-token prompt, and no new tokens"""
     _generate(trial, 1, 1, 2)
     _generate(trial, 12, 1, 3)  # one row may well get the right ids from wrong logits
-    _generate(trial, 3, 2, 1)
     _generate(trial, 2, 3, 0)
+
+
+@check(short_texts)
+def long_prompt(trial: Trial) -> None:
+    """generate reads all of a long prompt"""
+    _generate(trial, 4, 70, 1)
 
 
 @check(greedy)

@@ -94,6 +94,7 @@ def starts(trial: Trial) -> None:
 def adds_update(trial: Trial) -> None:
     """the output is the base's plus the scaled update"""
     _compare(trial, probes.output, _case(trial, (4,)), _other_case(trial, (3, 4)), _case(trial, (), (4, 6, 1)))
+    _compare(trial, probes.output, _case(trial, (1, 1)))
     if trial.failure and not trial.failure.crash and not _look(trial, _case(trial, (8, 16)), probes.steady, like=True):
         trial.failure = Failure("In eval mode, one layer gives two outputs for one input.", "dropout-in-eval")
 

@@ -71,12 +71,13 @@ def clipping(trial: Trial) -> None:
 
 @check(clipping)
 def unlikely_tokens(trial: Trial) -> None:
-    """ratios stay right for unlikely tokens, and when B equals T"""
+    """ratios stay right for unlikely tokens, and when T is B or 1"""
     now, old, gains, mask, clip = _batch(trial, 3, 6, 0.2, [4, -2, 0.5, -1.4])
     about = "policy_loss on (3, 6) tokens with log-probabilities near -25"
     trial.compare("policy_loss", now - old - 25, 0 * old - 25, gains, mask, clip, about=about, tolerance=TOLERANCE)
     square = [tensor.repeat_interleave(2, 0) for tensor in (now, old, gains, mask)]
     trial.compare("policy_loss", *square, clip, tolerance=TOLERANCE)
+    trial.compare("policy_loss", now[:, :1], old[:, :1], gains, torch.ones(3, 1).bool(), clip, tolerance=TOLERANCE)
 
 
 @check(clipping)

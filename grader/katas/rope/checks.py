@@ -55,6 +55,6 @@ def in_attention(trial: Trial) -> None:
     trial.compare("rope_attention", *qkv(trial, 2, 3, 7, 10), 50.0)
     trial.compare("rope_attention", *qkv(trial, 3, 2, 1, 4))
     # Loosely, so that a base passed as the offset can be recognised although such large angles round.
-    trial.compare("rope_attention", *qkv(trial, 2, 3, 40, 8), tolerance=1e-2)
+    trial.compare("rope_attention", *qkv(trial, 2, 3, 70, 8), tolerance=1e-2)
     if not trial.failure:
         is_differentiable_and_pure(trial, "rope_attention", *qkv(trial, 2, 3, 5, 8))

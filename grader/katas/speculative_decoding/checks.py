@@ -51,7 +51,7 @@ def _compare(trial: Trial, function: str, length: int, slips: list[list[int]], *
 @check()
 def perfect_draft(trial: Trial) -> None:
     """a perfect draft gets lookahead + 1 tokens from one target call"""
-    for rows, length, lookahead in ((2, 4, 3), (5, 2, 4), (1, 1, 1)):
+    for rows, length, lookahead in ((2, 4, 3), (5, 2, 4), (1, 1, 1), (2, 7, 9)):
         _compare(trial, "speculate", length, [[]] * rows, lookahead)
 
 

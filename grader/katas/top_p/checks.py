@@ -47,6 +47,7 @@ def best_stays(trial: Trial) -> None:
 def keeps_everything(trial: Trial) -> None:
     """top_p 1 keeps every token"""
     _compare(trial, 2, 5, 1.0)
+    _compare(trial, 1, 1100, 1.0)
     _compare(trial, 200, 11, 1.0)  # so many rows that in some the total rounds to just under 1
 
 
