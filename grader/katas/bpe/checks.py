@@ -92,6 +92,13 @@ def trains_on_bytes(trial: Trial) -> None:
     _compare(trial, "train", _prose(trial, 50), 256 + 16)
 
 
+@check(trains_on_bytes)
+def large_vocabulary(trial: Trial) -> None:
+    """train can learn more than 256 merges"""
+    text = "".join(trial.random.choices(string.printable, k=280))
+    trial.compare("train", text, 514, evidence=False)  # too slow to try every mistake on
+
+
 @check()
 def merges_everywhere(trial: Trial) -> None:
     """encode replaces a pair everywhere, from left to right"""
