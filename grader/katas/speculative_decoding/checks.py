@@ -1,7 +1,7 @@
 """The false-alarm rate is under 5 in 10^7 runs.
 
 `fits` is asked about 28 cells, at 1e-10 each. The tests of shared and repeated draws add under 1e-20. The rest comes
-from the 5 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
+from the 7 certain rejections: an answer that accepts when its float32 coin is exactly 0 keeps each once in 2^24.
 """
 
 from collections.abc import Callable
@@ -184,8 +184,9 @@ def fresh_draws(trial: Trial) -> None:
 @check(first_rejection, replacement, extra_token)
 def generation(trial: Trial) -> None:
     """speculative_generate adds exactly new_tokens, in few target calls"""
-    # The draft errs in the first case, so that swapped models are not taken for wasted calls.
-    for length, slips, new_tokens, lookahead in ((2, [1, 7], 14, 4), (3, [], 6, 3), (1, [], 1, 2), (4, [], 0, 2)):
+    # A draft that errs comes first, and often, so that swapped models are not taken for wasted calls or bad luck.
+    erring = ((2, [1, 7], 14, 4), (3, [0], 2, 2), (1, [0], 3, 1))
+    for length, slips, new_tokens, lookahead in (*erring, (3, [], 6, 3), (1, [], 1, 2), (4, [], 0, 2)):
         _compare(trial, "speculative_generate", length, [slips], new_tokens, lookahead)
 
 
