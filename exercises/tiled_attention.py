@@ -30,13 +30,13 @@ def add_tile(top: Tensor, total: Tensor, mixed: Tensor, scores: Tensor, v: Tenso
 
 
 def tiled_attention(q: Tensor, k: Tensor, v: Tensor, tile: int, causal: bool) -> Tensor:
-    """Attention of q (B, h, T, hs) over k and v (B, h, S, hs), taking `tile` keys at a time.
+    """Attention of q (B, h, T, hs) over k and v (B, h, S, hs), at most `tile` keys at a time.
 
     Return (B, h, T, hs), and leave the arguments unchanged. A score is a dot product divided
     by the square root of hs. If `causal`, then S is T and later keys are hidden. `tile` need
     not divide S, and may exceed it. Take the queries all at once or in tiles, as you like.
 
     Not allowed: a softmax over more than a tile of keys, any tensor of T x S entries (a mask
-    counts), or keeping the scores or weights of all the tiles.
+    counts), or keeping the scores or weights of all the tiles. Keeping their outputs is fine.
     """
     raise NotImplementedError

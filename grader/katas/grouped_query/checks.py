@@ -1,7 +1,8 @@
 from typing import Any
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.attention_checks import is_differentiable_and_pure, projection, qkv
+from gptkata.grader.katas.attention_checks import projection, qkv
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
 
 
 def _grouped(trial: Trial, batch: int, heads: int, kv_heads: int, length: int, size: int) -> list[Any]:
@@ -24,7 +25,7 @@ def ungrouped(trial: Trial) -> None:
 @check(ungrouped)
 def groups(trial: Trial) -> None:
     """neighbouring query heads share keys and values"""
-    for sizes in ((1, 6, 2, 4, 5), (2, 12, 3, 7, 5), (3, 4, 1, 6, 2), (3, 8, 4, 1, 5)):
+    for sizes in ((1, 6, 2, 4, 5), (2, 12, 3, 7, 5), (3, 4, 1, 6, 2), (3, 8, 4, 1, 5), (1, 4, 2, 70, 3)):
         trial.compare("grouped_attention", *_grouped(trial, *sizes))
 
 

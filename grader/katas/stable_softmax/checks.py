@@ -1,8 +1,7 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 ROUNDING = 5e-3  # subtracting a log-sum-exp near 1e4 is a right way to do it, and leaves errors of 1e-3
 
@@ -28,6 +27,7 @@ def _on_extremes(trial: Trial, function: str) -> None:
         "a row with gaps of 40": (torch.stack([row(), 40 * row()]), -1),
         "a row with gaps of 150": (torch.stack([row(), 150 * row()]), -1),
         "a row from -1e4 to 1e4": (torch.stack([row(), torch.tensor([-1e4, 1e4, -1e4, 1e4 - 1])]), -1),
+        # Last, because softmax is then held to exact zeros here.
         "a row that holds -inf": (torch.stack([row(), row().index_fill(0, torch.tensor([0, 2]), -torch.inf)]), -1),
     }
     for about, arguments in cases.items():
@@ -44,6 +44,8 @@ def probabilities(trial: Trial) -> None:
 def extreme_probabilities(trial: Trial) -> None:
     """softmax survives values from -1e4 to 1e4, and -inf"""
     _on_extremes(trial, "softmax")
+    if not trial.failure and (left := float(trial.records[-1].got[trial.expected == 0].abs().max())):
+        raise Failure(f"In softmax, an entry of -inf gets probability {left:.2g}, and not 0.", "stable-floor")
 
 
 @check()
@@ -69,7 +71,7 @@ def arguments_unchanged(trial: Trial) -> None:
 def gradients(trial: Trial) -> None:
     """gradients flow back to x"""
     for function in ("softmax", "log_softmax"):
-        trial.compare(function, trial.randn(2, 3, 5), 1, via=probes.with_gradients)
+        passes_gradients_back(trial, function, trial.randn(2, 3, 5), 1)
         tied = torch.tensor([[200.0, 200.0, 199.0, -100.0]])
         about = f"{function} on a row whose largest value, 200, comes twice"
-        trial.compare(function, tied, via=probes.with_gradients, about=about, tolerance=ROUNDING)
+        passes_gradients_back(trial, function, tied, about=about, tolerance=ROUNDING)

@@ -1,7 +1,7 @@
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
 
 
 def _arguments(trial: Trial, *leading: int, width: int = 5, hidden: int = 7) -> list[torch.Tensor]:
@@ -25,11 +25,18 @@ def any_shape(trial: Trial) -> None:
 
 
 @check(gated)
+def large_gates(trial: Trial) -> None:
+    """a large gate does not overflow"""
+    x, _, w_up, w_down = _arguments(trial, 2, hidden=4)
+    x[:, 0] = torch.tensor([0.01, 2])
+    w_gate = torch.tensor([400.0, -400, 60, -60])[:, None] * torch.eye(1, 5)
+    trial.compare("swiglu", x, w_gate, w_up, w_down, about="swiglu where the gate's projection reaches ±800")
+
+
+@check(gated)
 def gradients(trial: Trial) -> None:
     """gradients reach x and all three matrices, which stay unchanged"""
-    if changed := trial.run("swiglu", *_arguments(trial, 3), via=probes.changed_arguments, like=[0]):
-        raise Failure(f"After the call, argument {changed[0] + 1} is different.", "argument-changed")
-    trial.compare("swiglu", *_arguments(trial, 2, 3), via=probes.with_gradients)
+    is_differentiable_and_pure(trial, "swiglu", *_arguments(trial, 2, 3))
 
 
 @check()
