@@ -3,6 +3,8 @@ import string
 from gptkata.grader.engine.judge.likeness import FORM_ONLY, difference
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
 
+from . import probes
+
 Merges = list[tuple[int, int]]
 WIDE = ("éñüøß", "語猫雨€", "🙂🚀🐍")  # characters of two, three and four bytes
 
@@ -61,6 +63,7 @@ def commonest(trial: Trial) -> None:
     """train merges the commonest pair, then counts again"""
     # No round of these has a tie for first place.
     _train(trial, ("dbcabce", 1), ("abcdabceabfabc", 2), ("abcdeabcdfabcbabeabcd", 3), ("abdabceabc", 2))
+    _train(trial, ("cdecdfcdabbab", 2))  # tells a text that is never merged from one that is merged in one place
 
 
 @check(commonest)
@@ -89,6 +92,13 @@ def trains_on_bytes(trial: Trial) -> None:
     _compare(trial, "train", _prose(trial, 50), 256 + 16)
 
 
+@check(trains_on_bytes)
+def large_vocabulary(trial: Trial) -> None:
+    """train can learn more than 256 merges"""
+    text = "".join(trial.random.choices(string.printable, k=280))
+    trial.compare("train", text, 514, evidence=False)  # too slow to try every mistake on
+
+
 @check()
 def merges_everywhere(trial: Trial) -> None:
     """encode replaces a pair everywhere, from left to right"""
@@ -114,8 +124,9 @@ def learned_order(trial: Trial) -> None:
 def encodes_any_text(trial: Trial) -> None:
     """encode takes any text: empty, unseen or not ASCII"""
     _encode(trial, ("", "a+b"), ("a", "a+b"), ("ab", ""), ("ab", "a+b"), (" ab ".join(_wide(trial)), "a+b"))
-    _compare(trial, "encode", "e\u0301\r\n", [(13, 10)])  # nothing is normalised
-    _compare(trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)])  # as digits, 256 ends in 56 and 100 starts with 10
+    _compare(trial, "encode", "\ufeffe\u0301\r\n", [(13, 10)])  # nothing is dropped or normalised
+    # As digits, 256 ends in 56 and 100 starts with 10.
+    _compare(trial, "encode", "abc8d", [(97, 98), (56, 99), (56, 10)])
     _compare(trial, "encode", f" {_prose(trial, 40)}\n", trial.reference("train", _prose(trial, 50), 256 + 16))
 
 
@@ -134,6 +145,7 @@ def split_characters(trial: Trial) -> None:
     """decode joins a character that is split over several ids"""
     two, three, four = (list(character.encode()) for character in _wide(trial))
     trial.compare("decode", two, [])
+    trial.compare("decode", list("\ufeffe\u0301\r\n".encode()), [])  # nothing is dropped or normalised
     trial.compare("decode", [256, three[2], 257], [(three[0], three[1]), (two[0], two[1])])
     trial.compare("decode", [four[0], 256, 257], [(four[1], four[2]), (four[3], 33)])
 
@@ -144,3 +156,13 @@ def invalid_bytes(trial: Trial) -> None:
     three = _wide(trial)[1].encode()
     trial.compare("decode", [104, three[1], 105], [])
     trial.compare("decode", [*three, 256], [(three[0], three[1])])
+
+
+@check(encodes_any_text, invalid_bytes)
+def many_merges(trial: Trial) -> None:
+    """encode and decode reach ids past 511, and leave their lists unchanged"""
+    merges = [*((first, second) for first in range(20) for second in range(13)), (97, 98), (516, 99)]
+    for function, given in (("encode", "abc ab"), ("decode", [517, 32, 516])):
+        trial.compare(function, given, merges)
+        if not trial.failure and trial.run(function, given, merges, via=probes.changes_a_list, like=True):
+            raise Failure(f"After a call of {function}, a list that it was given is different. Work on a copy.")

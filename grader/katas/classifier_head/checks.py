@@ -2,8 +2,10 @@ from typing import Any
 
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.judge.trial import Trial, check
 from gptkata.grader.engine.worker import probes
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure
+from gptkata.grader.katas.masks import from_digits
 
 WIDTH, CLASSES = 7, 2
 # Masks, a word for each row.
@@ -11,7 +13,7 @@ RIGHT, LEFT, BOTH = "11100 11111 10000", "00111 11111 00001", "011100 001000 110
 
 
 def _batch(trial: Trial, rows: str, width: int = WIDTH) -> tuple[torch.Tensor, torch.Tensor]:
-    mask = torch.tensor([[digit == "1" for digit in row] for row in rows.split()])
+    mask = from_digits(*rows.split())
     hidden = trial.randn(*mask.shape, width)
     return hidden + 5 * ~mask[..., None], mask
 
@@ -23,8 +25,8 @@ def _pools(trial: Trial, function: str, *masks: str) -> None:
         trial.compare(function, hidden, mask, about=about)
 
 
-def _head(trial: Trial, rows: str, pooling: str) -> tuple[Any, ...]:
-    return (*_batch(trial, rows), trial.randn(CLASSES, WIDTH), trial.randn(CLASSES), pooling)
+def _head(trial: Trial, rows: str, pooling: str, classes: int = CLASSES) -> tuple[Any, ...]:
+    return (*_batch(trial, rows), trial.randn(classes, WIDTH), trial.randn(classes), pooling)
 
 
 @check()
@@ -49,6 +51,10 @@ def empty_row(trial: Trial) -> None:
 def last(trial: Trial) -> None:
     """last_token finds the last real token, wherever the padding is"""
     _pools(trial, "last_token", RIGHT, LEFT, BOTH, "110", "1 1")
+    # A real token may be all zeros, and stand further on than a byte can count.
+    hidden, mask = _batch(trial, f"{'1' * 290:0<300} {'1' * 7:0>300}", width=1)
+    hidden[0, 289] = 0
+    trial.compare("last_token", hidden, mask, about="last_token on hidden (2, 300, 1), where a last token is zero")
 
 
 @check(mean, last)
@@ -56,6 +62,7 @@ def logits(trial: Trial) -> None:
     """classify gives logits, with either pooling"""
     for rows, pooling in ((BOTH, "mean"), (BOTH, "last"), (RIGHT, "last"), ("011", "mean"), ("011", "last")):
         trial.compare("classify", *_head(trial, rows, pooling))
+    trial.compare("classify", *_head(trial, RIGHT, "mean", classes=1))
 
 
 @check(logits)
@@ -64,6 +71,4 @@ def gradients(trial: Trial) -> None:
     calls: list[tuple[Any, ...]] = [(function, *_batch(trial, BOTH)) for function in ("mean_pool", "last_token")]
     calls += [("classify", *_head(trial, BOTH, pooling)) for pooling in ("mean", "last")]
     for function, *arguments in calls:
-        if changed := trial.run(function, *arguments, via=probes.changed_arguments, like=[0]):
-            raise Failure(f"After a call of {function}, argument {changed[0] + 1} is different.", "argument-changed")
-        trial.compare(function, *arguments, via=probes.with_gradients)
+        is_differentiable_and_pure(trial, function, *arguments)

@@ -1,8 +1,12 @@
 import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.spans import answer_mask
+from gptkata.grader.katas.function_checks import (
+    is_differentiable_and_pure,
+    leaves_arguments_unchanged,
+    passes_gradients_back,
+)
+from gptkata.grader.katas.masks import answer_mask
 
 
 def _batch(trial: Trial, rows: int, length: int, vocab: int, spread: float = 2.0) -> list[torch.Tensor]:
@@ -13,7 +17,7 @@ def _batch(trial: Trial, rows: int, length: int, vocab: int, spread: float = 2.0
 @check()
 def log_probs(trial: Trial) -> None:
     """an answer's tokens are scored by the logits before them"""
-    for sizes in ((2, 6, 5), (4, 9, 7), (1, 2, 3), (5, 14, 3)):
+    for sizes in ((2, 6, 5), (4, 9, 7), (1, 2, 3), (5, 14, 3), (2, 140, 3)):
         trial.compare("answer_log_probs", *_batch(trial, *sizes))
 
 
@@ -27,8 +31,8 @@ def large_logits(trial: Trial) -> None:
 
 @check(log_probs)
 def logit_gradients(trial: Trial) -> None:
-    """gradients flow back to the logits"""
-    trial.compare("answer_log_probs", *_batch(trial, 3, 7, 5), via=probes.with_gradients)
+    """gradients flow back to the logits, and no argument is changed"""
+    is_differentiable_and_pure(trial, "answer_log_probs", *_batch(trial, 3, 7, 5))
 
 
 def _pairs(trial: Trial, leads: list[float], beta: float) -> list[torch.Tensor]:
@@ -50,7 +54,7 @@ def loss(trial: Trial) -> None:
 
 def _with_gradients(trial: Trial, leads: list[float], beta: float, about: str = "") -> None:
     about = f"dpo_loss on {len(leads)} pairs with {about or 'leads of either sign'}, and beta {beta}"
-    trial.compare("dpo_loss", 2, *_pairs(trial, leads, beta), beta, via=probes.with_first_gradients, about=about)
+    passes_gradients_back(trial, "dpo_loss", *_pairs(trial, leads, beta), beta, first=2, about=about)
 
 
 @check(loss)
@@ -58,6 +62,12 @@ def policy_gradients(trial: Trial) -> None:
     """gradients reach the policy, even while it equals the reference"""
     _with_gradients(trial, [0.8, -1.5, 2.5], 0.3)
     _with_gradients(trial, [0.0, 0.0], 0.5, "leads of exactly 0")
+
+
+@check(loss)
+def arguments_unchanged(trial: Trial) -> None:
+    """dpo_loss leaves its arguments unchanged"""
+    leaves_arguments_unchanged(trial, "dpo_loss", *_pairs(trial, [1.5, -0.4], 0.5), 0.5)
 
 
 @check(policy_gradients)

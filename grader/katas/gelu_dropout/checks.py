@@ -6,7 +6,7 @@ import torch
 from gptkata.grader.engine.judge.likeness import difference
 from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial, check
 from gptkata.grader.engine.worker.probes import noise_like, with_gradients
-from gptkata.grader.katas.function_checks import leaves_arguments_unchanged
+from gptkata.grader.katas.function_checks import is_differentiable_and_pure, leaves_arguments_unchanged
 
 from . import probes
 
@@ -43,14 +43,13 @@ def activation(trial: Trial) -> None:
     """gelu is the exact form or GPT-2's"""
     trial.compare("gelu", torch.tensor([-1.0, 0.0, 1.0, 2.0]), about="gelu of [-1, 0, 1, 2]")
     trial.compare("gelu", torch.linspace(-3, 3, 61) + 0.05 * trial.randn(61), about="gelu from -3 to 3")
-    trial.compare("gelu", 2 * trial.randn(2, 3, 5))
+    trial.compare("gelu", 2 * trial.randn(2, 3, 1, 5))
 
 
 @check(activation)
 def activation_gradient(trial: Trial) -> None:
     """gelu has the right gradient, survives large values and leaves x unchanged"""
-    leaves_arguments_unchanged(trial, "gelu", trial.randn(3, 5))
-    trial.compare("gelu", 2 * trial.randn(7, 9), via=with_gradients)
+    is_differentiable_and_pure(trial, "gelu", 2 * trial.randn(7, 9))
     for size in (6.0, 12.0, 1e3):
         trial.compare("gelu", torch.tensor([-size, 0.0, size]), via=with_gradients, about=f"gelu of 0 and ±{size:g}")
 
@@ -149,7 +148,7 @@ def _divided_by_zero(outcome: Any) -> bool:
 @check(evaluation, rate, scaling)
 def dropout_gradient(trial: Trial) -> None:
     """the gradient passes through the same mask, and x is left unchanged"""
-    x = _nonzero(trial, 20, 30)
+    x = _nonzero(trial, 20, 1, 30)
     leaves_arguments_unchanged(trial, "dropout", x, 0.3, True)
     for training in (True, False):
         about, got = _dropout(trial, x, 0.3, training, via=with_gradients)

@@ -37,6 +37,7 @@ def several_new_tokens(trial: Trial) -> None:
     _attend(trial, 1, 2, 4, 3, 5)
     _attend(trial, 2, 3, 1, 7, 6)
     _attend(trial, 3, 2, 4, 4, 5)
+    _attend(trial, 1, 2, 3, 70, 5)
 
 
 def _in_pieces(trial: Trial, batch: int, *lengths: int) -> None:
@@ -60,6 +61,14 @@ def same_logits(trial: Trial) -> None:
 
 
 @check(same_logits)
+def two_texts(trial: Trial) -> None:
+    """a text goes on from its own cache after another has begun"""
+    pieces = [trial.randint(VOCAB, 2, length) for length in (5, 2, 1)]
+    about = "forward on ids (2, 5), then on another text (2, 2), then on (2, 1) with the first text's cache"
+    trial.compare("forward", trial.seed(), *pieces, via=probes.interrupted, about=about)
+
+
+@check(two_texts)
 def reads_the_cache(trial: Trial) -> None:
     """forward takes the past from the cache alone"""
     # No text gives these keys and values, so an answer that works the past out again can't match.
@@ -97,7 +106,14 @@ def greedy(trial: Trial) -> None:
 def short_texts(trial: Trial) -> None:
     """generate handles a one-token prompt, and no new tokens"""
     _generate(trial, 1, 1, 2)
+    _generate(trial, 12, 1, 3)  # one row may well get the right ids from wrong logits
     _generate(trial, 2, 3, 0)
+
+
+@check(short_texts)
+def long_prompt(trial: Trial) -> None:
+    """generate reads all of a long prompt"""
+    _generate(trial, 4, 70, 1)
 
 
 @check(greedy)

@@ -1,8 +1,10 @@
+from typing import Any
+
 import torch
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
-from gptkata.grader.engine.worker import probes
-from gptkata.grader.katas.spans import answer_mask
+from gptkata.grader.engine.judge.trial import Trial, check
+from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
+from gptkata.grader.katas.masks import answer_mask
 
 # Leaves room for the stub's epsilon, and for rounding in a loss whose gains nearly cancel.
 TOLERANCE = 1e-3
@@ -30,11 +32,10 @@ def equal_rewards(trial: Trial) -> None:
     rewards[0], rewards[2] = 1, 0
     about = "group_advantages on 3 groups, of which the first is all ones and the last all zeros"
     trial.compare("group_advantages", rewards, about=about, tolerance=TOLERANCE)
-    if trial.run("group_advantages", _rewards(trial, 2, 3), via=probes.changed_arguments, like=[0]):
-        raise Failure("After the call, `rewards` is different.", "argument-changed")
+    leaves_arguments_unchanged(trial, "group_advantages", _rewards(trial, 2, 3))
 
 
-def _batch(trial: Trial, rows: int, length: int, clip: float, moves: list[float]) -> list[torch.Tensor | float]:
+def _batch(trial: Trial, rows: int, length: int, clip: float, moves: list[float]) -> list[Any]:
     """Each row cycles through ratios near 1 + clip * move. Moves keep away from ±1, where the loss has corners."""
     cycle = torch.tensor(moves)[(torch.arange(length) + trial.randint(len(moves), rows, 1)) % len(moves)]
     ratios = 1 + clip * cycle * (1 + 0.1 * trial.randn(rows, length).clamp(-2, 2))
@@ -50,8 +51,10 @@ def _both_signs(trial: Trial, moves: list[float], about: str, gradients: bool = 
         for sign in (1, -1):  # the first row is long enough to hold every move, so it meets each with both signs
             arguments = (*batch[:2], sign * batch[2], *batch[3:])
             words = f"policy_loss on ({rows}, {length}) tokens with {about}, and clip {clip}"
-            given, probe = ((1, *arguments), probes.with_first_gradients) if gradients else (arguments, probes.result)
-            trial.compare("policy_loss", *given, via=probe, about=words, tolerance=TOLERANCE)
+            if gradients:
+                passes_gradients_back(trial, "policy_loss", *arguments, first=1, about=words, tolerance=TOLERANCE)
+            else:
+                trial.compare("policy_loss", *arguments, about=words, tolerance=TOLERANCE)
 
 
 @check()
@@ -67,6 +70,18 @@ def clipping(trial: Trial) -> None:
 
 
 @check(clipping)
+def unlikely_tokens(trial: Trial) -> None:
+    """ratios stay right for unlikely tokens, and when T is B or 1"""
+    now, old, gains, mask, clip = _batch(trial, 3, 6, 0.2, [4, -2, 0.5, -1.4])
+    about = "policy_loss on (3, 6) tokens with log-probabilities near -25"
+    trial.compare("policy_loss", now - old - 25, 0 * old - 25, gains, mask, clip, about=about, tolerance=TOLERANCE)
+    square = [tensor.repeat_interleave(2, 0) for tensor in (now, old, gains, mask)]
+    trial.compare("policy_loss", *square, clip, tolerance=TOLERANCE)
+    trial.compare("policy_loss", now[:, :1], old[:, :1], gains, torch.ones(3, 1).bool(), clip, tolerance=TOLERANCE)
+
+
+@check(clipping)
 def gradients(trial: Trial) -> None:
-    """gradients reach the tokens that are not clipped"""
+    """gradients reach the tokens that are not clipped, and no argument is changed"""
+    leaves_arguments_unchanged(trial, "policy_loss", *_batch(trial, 2, 7, 0.2, [3, -2, 0.5]))
     _both_signs(trial, [3, -2, 0, 0.5], "ratios above, below and inside the clip range", gradients=True)
