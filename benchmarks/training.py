@@ -1,11 +1,8 @@
 """Times training and sampling as ratios within one run, or with --seeds measures each preset's losses."""
 
 import json
-import os
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,9 +12,7 @@ import psutil
 import torch
 from torch.nn import functional as F
 
-from gptkata.benchmarks.run import GPTKATA, save, timed
-from gptkata.grader.engine.kata import core_track
-from gptkata.grader.modes.practice import workspace
+from gptkata.benchmarks.run import GPTKATA, own_workspace, timed, torch_import_seconds
 from gptkata.grader.modes.training import parts
 from gptkata.grader.modes.training.ownership import PART_OF_STEP, decide
 from gptkata.grader.modes.training.presets import PRESETS, Wishes
@@ -70,8 +65,8 @@ def compare_steps(steps: int) -> None:
 
 
 def time_commands(runs: int) -> None:
-    unit = statistics.median(timed(sys.executable, "-c", "import torch") for _ in range(runs))
-    click.echo(f"{f'import torch takes {unit:.3f} s':36}        ms     ratio")
+    unit = torch_import_seconds(runs)
+    click.echo(f"{'':36}        ms     ratio")
     for command in ("params", "train --steps 1", "sample --length 20", "sample --length 200", "sample --length 2000"):
         seconds = statistics.median(timed(GPTKATA, *command.split()) for _ in range(runs))
         click.echo(f"{command:36} {seconds * 1000:9.0f} {seconds / unit:9.2f}")
@@ -111,22 +106,13 @@ def measure_presets(seeds: int) -> None:
 @click.option("--runs", default=5, help="A command's time is the median of this many.")
 @click.option("--seeds", is_flag=False, flag_value=5, default=0, help="Train each preset with 5 seeds, or this many.")
 def main(steps: int, runs: int, seeds: int) -> None:
-    with tempfile.TemporaryDirectory(prefix="gk") as folder:
-        os.environ.pop("CI", None)
-        os.environ["XDG_RUNTIME_DIR"] = os.environ["GPTKATA_HOME"] = folder
-        os.chdir(folder)
-        workspace.create(Path())
-        for kata in core_track():
-            save(kata)
-        try:
-            if seeds:
-                measure_presets(seeds)
-            else:
-                compare_steps(steps)
-                time_commands(runs)
-                weigh_texts()
-        finally:
-            subprocess.run([GPTKATA, "server", "stop"], stdout=subprocess.DEVNULL)
+    with own_workspace():
+        if seeds:
+            measure_presets(seeds)
+        else:
+            compare_steps(steps)
+            time_commands(runs)
+            weigh_texts()
 
 
 if __name__ == "__main__":

@@ -82,6 +82,11 @@ def test_the_scratch_folder_threads_and_libraries_are_open(attempt):
     assert attempt(code).status == "pass"
 
 
+def test_an_optimizer_of_ones_own_does_not_import_torchs_compiler(attempt):
+    code = "import sys, torch\ntorch.optim.Optimizer([torch.ones(1)], {}).zero_grad()\n"
+    assert attempt(code + "assert 'torch._dynamo' not in sys.modules").status == "pass"
+
+
 def test_solutions_and_checks_can_be_neither_read_nor_imported(attempt):
     assert refused(attempt(f"open({str(find_kata('3').solution)!r})"))
     assert refused(attempt(f"open({str(KATAS / 'step3_attention' / 'checks.py')!r})"))

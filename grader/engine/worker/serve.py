@@ -18,9 +18,12 @@ import torch
 from gptkata.grader.engine.worker import confine, forbid, modules, wire  # noqa: F401 (probes can't be imported later)
 from gptkata.grader.engine.worker.answer import Answer, write_files
 from gptkata.grader.engine.worker.audit import probes  # noqa: F401
+from gptkata.grader.engine.worker.optimizers import skip_the_compiler
 from gptkata.grader.engine.worker.warm_up import warm_up
 
 PRINT_BYTES = 2000  # kept from each call
+
+skip_the_compiler()  # on import, so that it holds in a host's judge too
 
 
 class WaitsForInput(BaseException):

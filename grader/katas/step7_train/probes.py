@@ -1,4 +1,3 @@
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -27,9 +26,6 @@ class Tiny(nn.Module):
 
 class Momentum(torch.optim.Optimizer):
     """SGD with momentum. torch's own optimizers import its compiler, which takes longer than a whole check."""
-
-    add_param_group = inspect.unwrap(torch.optim.Optimizer.add_param_group)
-    zero_grad = inspect.unwrap(torch.optim.Optimizer.zero_grad)
 
     def __init__(self, model: nn.Module, lr: float) -> None:
         super().__init__(model.parameters(), {"lr": lr})

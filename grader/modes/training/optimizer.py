@@ -7,28 +7,20 @@ import torch
 from torch import nn
 from torch.optim.adamw import adamw
 
+from gptkata.grader.engine.worker.optimizers import skip_the_compiler
 from gptkata.grader.modes.training.presets import Recipe
 
 
 class ScheduledAdamW(torch.optim.Optimizer):
-    """Calls torch's fused AdamW as a function.
-
-    `torch.optim.AdamW` imports torch._dynamo, which takes over a second, and so do the two methods replaced here.
-    """
+    """Calls torch's fused AdamW as a function, since `torch.optim.AdamW` would import torch's compiler."""
 
     def __init__(self, model: nn.Module, recipe: Recipe) -> None:
         self.recipe, self.updates = recipe, 0
         self.named = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
         self.means = {name: torch.zeros_like(weight) for name, weight in self.named.items()}
         self.squares = {name: torch.zeros_like(weight) for name, weight in self.named.items()}
+        skip_the_compiler()
         super().__init__(list(self.named.values()), {"lr": recipe.learning_rate})
-
-    def add_param_group(self, param_group: dict[str, Any]) -> None:
-        self.param_groups.append(self.defaults | param_group)
-
-    def zero_grad(self, set_to_none: bool = True) -> None:
-        for weight in self.named.values():
-            weight.grad = None
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None

@@ -110,7 +110,10 @@ def _from_file(path: Path, level: Level) -> Text:
         raise UsageProblem(f"There is no ordinary file at {path} to read the text from. Name one with --text.")
     if (megabytes := path.stat().st_size / 2**20) > MAX_TEXT_MB:
         raise UsageProblem(f"{path} is {megabytes:,.1f} MB, past the limit of {MAX_TEXT_MB} MB for a text.")
-    if (encoding := encoding_of(path)) is None:
+    with path.open("rb") as file:  # too large to hold, so it goes by its first stretch that is not plain ASCII
+        stretches = iter(partial(file.read, PIECE_LENGTH), b"")
+        encoding = encoding_of(next((each for each in stretches if not each.isascii() or b"\0" in each), b""))
+    if encoding is None:
         raise _not_text(path)
     return _survey(path.name, partial(_pieces_of, path, encoding), level)
 

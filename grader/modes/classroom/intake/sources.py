@@ -72,7 +72,7 @@ class Source:
         if len(self.raw) > MAX_FILE_BYTES or _python_can_read(self.raw):
             return self.raw
         text = as_saved(self.raw)
-        return str(text).encode() if text else self.raw
+        return text.encode() if text else self.raw
 
     @property
     def is_text(self) -> bool:

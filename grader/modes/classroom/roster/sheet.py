@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gptkata.grader.modes.saved_text import as_saved, read_bytes_within
+from gptkata.grader.modes.saved_text import encoding_of, read_bytes_within
 from gptkata.grader.results import UsageProblem
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -43,10 +43,13 @@ class Sheet:
         raw = read_bytes_within(path, MAX_BYTES)
         if raw.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise UsageProblem(f"The roster {path} is a workbook or a zip. Export or save it as CSV.")
-        if (text := as_saved(raw)) is None:
+        if (encoding := encoding_of(raw)) is None:
             raise UsageProblem(f"The roster {path} is not a text file. Export or save it as CSV.")
-        encoding = _BYTE_ORDERS.get(raw[:2], text.encoding)
-        return cls(raw.decode(encoding), encoding)
+        encoding = _BYTE_ORDERS.get(raw[:2], encoding)
+        try:
+            return cls(raw.decode(encoding), encoding)
+        except UnicodeError:
+            raise UsageProblem(f"The roster {path} is cut short or damaged. Export it again.") from None
 
     def rows(self) -> Iterator[Row]:
         """Those that are not blank."""
