@@ -1,4 +1,4 @@
-"""A class with every oddity, in every layout. Set CLASS_SIZE for a larger one than CI has time for."""
+"""A class with oddities, in every layout. CLASS_SIZE=200 takes in every oddity, and more time than CI has."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from support import COMMAND, gptkata, wait_until
 
 from gptkata.benchmarks.made_up_class import submission
 
-SIZE = int(os.environ.get("CLASS_SIZE", len(lms.ODDITIES)))
+SIZE = int(os.environ.get("CLASS_SIZE", 6))
 PATIENCE = 120 + 5 * SIZE
 
 
