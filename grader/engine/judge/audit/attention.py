@@ -114,6 +114,9 @@ def softmax_axis(inquiry: Inquiry) -> None:
             inquiry.fault(named, "The weights that average one query's values do not sum to one.", *where)
         elif totals is not None and _is_one(totals * math.sqrt(attention["size"])):
             inquiry.fault("scale-after-softmax", f"Each query's weights sum to {float(totals.mean()):.3g}.", *where)
+        elif totals is None and (spot := attention.get("scores used at")):
+            seen = "A softmax is taken, but it is the scores from before it that meet the values."
+            inquiry.fault("no-softmax", seen, spot, attention["module"])
         elif totals is None or not _is_one(totals):
             raise Unchecked("The weights are not a plain softmax by the time that they meet the values.")
 

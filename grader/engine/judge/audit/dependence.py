@@ -37,6 +37,8 @@ def _is_attending(origin: dict[str, Any]) -> bool:
 
 
 def _leak_fault(origin: dict[str, Any]) -> str:
+    if origin.get("reads the memory"):
+        return "memory-not-masked"
     if _is_attending(origin):
         return mask_fault(origin["attention"]) or "future-leak"
     if _RESHAPING.search(origin["operation"]) and origin["module attends"]:

@@ -143,6 +143,8 @@ class Inquiry:
         own = [(file, line) for file, line, _ in crash.places if file in self.files]
         if not own or crash.status != "fail":
             raise Crashed(crash)
+        if any(each.place == self.place(own[-1]) for each in self.current.faults):
+            return
         shapes = f"\nShapes there: {crash.shapes}" if crash.shapes else ""
         seen = f"It crashes {during}: {crash.cause}{shapes}"
         self.fault(next(named, otherwise), seen, own[-1], crash=self.describe(crash, during))

@@ -62,6 +62,8 @@ def own_loss(inquiry: Inquiry) -> None:
         inquiry.note("shifts-targets", "The loss shifts the targets itself, so batches must not shift them too.")
     elif gives(logits, times=batch * length) or gives(logits, times=length):
         inquiry.note("loss-summed", "The loss is a sum and not a mean, so it grows with the batch.")
+    elif gives(logits, ids % vocab):
+        inquiry.fault("trains-on-inputs", "The loss is taken against the ids, and not the targets.", found["place"])
     elif gives(logits.softmax(-1)):
         inquiry.fault("softmax-before-loss", "The loss equals the cross-entropy of their softmax.", found["place"])
     elif gives(logits.reshape(batch, vocab, length).mT):

@@ -36,7 +36,7 @@ def _not_built(inquiry: Inquiry, found: dict[str, Any]) -> tuple[str, str]:
     failure = found["failure"]
     kind, text, call = failure["type"], failure["text"], failure["call"]
     advice = f'To build it your way, give the call, as in --build "{failure["example"]}"'
-    if others := [name for name in found["candidates"] if name != failure["class"]]:
+    if others := [name for name in found["candidates"] if name not in failure["parts"]]:
         advice += f"\nFor another class, add --model {others[0]}"
     if kind == "TooBig":
         limit = f"{MAX_PARAMETERS // 10**6} million parameters"

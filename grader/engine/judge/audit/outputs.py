@@ -97,6 +97,9 @@ def raw_logits(inquiry: Inquiry) -> None:
         inquiry.fault("returns-probabilities", "Each position's outputs are positive and sum to one.", spot)
     elif len(scores) > 1 and any(are_probabilities(scores.transpose(axis, -1)) for axis in (0, 1)):
         inquiry.fault("returns-probabilities", "The outputs sum to one, and along another axis than V.", spot)
+    elif (scores >= 0).all() and 0.2 < (zeros := float((scores == 0).float().mean())) < 0.8:
+        seen = f"None of the logits is negative, and {zeros:.0%} of them are exactly zero."
+        inquiry.fault("logits-clipped", seen, inquiry.survey["last activation"])
 
 
 @check

@@ -11,13 +11,20 @@ _ON_PURPOSE = re.compile(
 )
 
 
+def _is_output_projection(inquiry: Inquiry, idle: dict[str, Any]) -> bool:
+    """Every way of computing attention needs it, unless there is a switch for it alone."""
+    is_named_so = re.search(r"(?i)\.(w_?o|o|out|(c_|o_|out_)?proj)$", idle["name"])
+    has_switch = inquiry.mentions(r"\bif [^:\n]*(proj|(?<!drop)out|\b(w_?)?o\b)")
+    return bool(idle["beside attention"] and is_named_so and not has_switch)
+
+
 def _idle(inquiry: Inquiry, idle: dict[str, Any]) -> None:
     name, spot = idle["name"], idle["place"]
     if idle["is routing"]:
         inquiry.note("idle-routing", f"`{name}` got no gradient from this batch, as can happen with routed experts.")
     elif idle["matters"]:
         inquiry.fault("gradient-cut", f"`{name}` changes the logits but gets no gradient.", spot, name)
-    elif idle["has another use"] and not idle["ran"]:
+    elif idle["has another use"] and not idle["ran"] and not _is_output_projection(inquiry, idle):
         inquiry.note("optional-layer", f"`{name}` takes no part here, but other code can use it.")
     elif inquiry.found("no-positions") and re.search(r"(?i)pos|wpe", name):
         inquiry.follows_from_above()

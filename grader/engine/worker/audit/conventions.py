@@ -128,7 +128,7 @@ def discover(subject: Subject, sizing: Sizing, outline: Outline) -> None:
     required = [each.name for each in subject.parameters if each.default is each.empty]
     if any(re.search(r"(?i)^(tgt|trg|dec|memory|enc)(?!.*mask)", name) for name in required):
         raise NotALanguageModel("Its forward takes two sequences, so it is an encoder-decoder and not a GPT.")
-    subject.model.eval()
+    subject.set_mode(training=False)
     _first_that_runs(subject, sizing)
     subject.use_weights(0)
     plain = subject.convention

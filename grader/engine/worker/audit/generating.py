@@ -15,6 +15,7 @@ from .building import GENERATOR_NAME, Built
 from .rewriting import VOCABULARY_NAME
 from .sizes import role_of
 from .stand_ins import Tokenizer
+from .steering import Steering
 from .subject import tensors_in
 
 NEW_TOKENS = 3
@@ -92,8 +93,15 @@ def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor 
     return given
 
 
+def is_fully_understood(built: Built, function: Callable[..., Any]) -> bool:
+    """Whether every argument that it needs has a name that says what to give."""
+    return None not in _arguments(built, function, "", 1).values()
+
+
 @contextlib.contextmanager
-def _watching(built: Built, shown: list[torch.Tensor], stop_at_first: bool) -> Iterator[None]:
+def _watching(
+    built: Built, shown: list[torch.Tensor], stop_at_first: bool, steering: Steering | None
+) -> Iterator[None]:
     model = built.subject.model
     forward = model.forward
 
@@ -101,18 +109,28 @@ def _watching(built: Built, shown: list[torch.Tensor], stop_at_first: bool) -> I
         shown.append(next(tensors_in((args, kwargs))).clone())
         if stop_at_first or len(shown) > 4 * NEW_TOKENS:
             raise _SeenEnough
-        return forward(*args, **kwargs)
+        output = forward(*args, **kwargs)
+        if steering and len(steering.steps) == len(shown) - 1:
+            steering.steer(output, shown[-1].numel())
+        return output
 
     vars(model)["forward"] = watched
     try:
-        yield
+        with steering or contextlib.nullcontext():
+            yield
     finally:
         del vars(model)["forward"]
-        model.eval()
+        built.subject.set_mode(training=False)
 
 
 def generate(
-    built: Built, function: Callable[..., Any], length: int, as_text: bool, context: int, stop_at_first: bool = False
+    built: Built,
+    function: Callable[..., Any],
+    length: int,
+    as_text: bool,
+    context: int,
+    stop_at_first: bool = False,
+    steering: Steering | None = None,
 ) -> tuple[list[torch.Tensor], Exception | None]:
     """What the model was shown at each step, for a prompt of this length, and the error if there was one."""
     shown: list[torch.Tensor] = []
@@ -120,7 +138,7 @@ def generate(
     arguments = _arguments(built, function, text if as_text else built.subject.sample_ids(1, length), context)
     built.subject.forget()
     try:
-        with _watching(built, shown, stop_at_first):
+        with _watching(built, shown, stop_at_first, steering):
             if inspect.isgenerator(result := function(**arguments)):
                 list(result)
     except _SeenEnough:

@@ -27,6 +27,10 @@ def _described(trace: Trace, call: ModuleCall, operation: Operation | None) -> d
     found["source"] = trace.outline.source_of(type(call.module).__name__)
     if operation:
         found |= {"operation": operation.name, "place": operation.place, "attention": operation.attention}
+        found["reads the memory"] = any(
+            isinstance(each, torch.nn.TransformerDecoderLayer) and each.multihead_attn is call.module
+            for each in trace.names
+        )
         names = [each.name for each in trace.operations[call.start : call.end] if each.module == operation.module]
         found["in a norm"] = bool(
             re.search(r"(?i)norm|\b(var|std|r?sqrt)\b", " ".join([type(call.module).__name__, *names]))

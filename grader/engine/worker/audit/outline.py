@@ -195,7 +195,7 @@ class Outline:
             and isinstance(node.ctx, ast.Load)
             and node not in called
             if (owner := last_name(node.value)) == parameter or CONFIG_NAME.search(owner)
-        } - {""}
+        } - {"", "__dict__"}
 
     def first_choice(self, setting: str) -> str | None:
         """For a setting that picks among named variants: the first name that the code compares it with."""

@@ -84,21 +84,30 @@ def _idle_third(weight: torch.Tensor) -> list[torch.Tensor]:
 
 def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     subject, model = built.subject, built.subject.model
+
+    def same_pass(ids: torch.Tensor) -> torch.Tensor:
+        torch.manual_seed(0)
+        return subject.logits(ids)
+
     with torch.no_grad(), Trace(subject, built.program.outline, ids) as trace:
-        subject.logits(trace.ids)
+        same_pass(trace.ids)
     ran = {call.name for call in trace.calls}
     model.zero_grad()
-    logits = subject.logits(ids)
+    subject.set_mode(training=False)
+    in_eval = _leaves([subject.logits(ids)])  # training may skip layers at random
+    subject.set_mode(training=True)
+    logits = same_pass(ids)
     if not logits.requires_grad:
         return {"tracked": False}
     reached = _leaves([logits])
     backpropagate(logits)
-    again = _leaves([subject.logits(ids)])
+    again = _leaves([same_pass(ids)])
     on_the_side = _leaves(_side_outputs(built, ids))
 
     named = dict(model.named_parameters())
     trainable = {name: weight for name, weight in named.items() if weight.requires_grad and not is_mask(weight)}
-    unreached = [name for name, weight in trainable.items() if weight not in reached]
+    learning = reached | in_eval
+    unreached = [name for name, weight in trainable.items() if weight not in learning]
     idle = {name for name in unreached if named[name] not in on_the_side}
     alive = {part for name in trainable if name not in idle for part in _ancestors(name)}
     groups = dict.fromkeys(
@@ -108,12 +117,10 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     def matters(weights: list[torch.Tensor]) -> bool:
         with torch.no_grad():
             kept = [weight.clone() for weight in weights]
-            torch.manual_seed(0)
-            before = subject.logits(ids)
+            before = same_pass(ids)
             for weight in weights:
                 weight.add_(torch.randn_like(weight))
-            torch.manual_seed(0)
-            after = subject.logits(ids)
+            after = same_pass(ids)
             for weight, value in zip(weights, kept, strict=True):
                 weight.copy_(value)
         return not torch.allclose(before, after, atol=1e-5, equal_nan=True)
@@ -128,6 +135,7 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
                 "place": places.attributes.get(_owner(model, path)),
                 "ran": any(path in _ancestors(name) for name in ran),
                 "matters": matters([named[name] for name in idle if path in _ancestors(name)]),
+                "beside attention": any(each["module"] == path.rpartition(".")[0] for each in trace.attentions),
                 "has another use": _has_another_use(built, path),
                 "is routing": bool(
                     re.search(

@@ -1,6 +1,7 @@
 """What the judge can ask for. `load` comes first, and the rest use the model that it built."""
 
 import ast
+import contextlib
 import inspect
 import re
 import time
@@ -17,6 +18,7 @@ from .building import Builder, Built, NotBuilt, TooBig
 from .outline import Outline
 from .rewriting import last_name
 from .sizes import role_of
+from .steering import Steering
 from .subject import tensors_in
 from .tracing import Trace
 
@@ -65,6 +67,7 @@ def load(
     except NotBuilt as failure:
         tried = name or next(iter(candidates), "GPT")
         facts = {"call": failure.call, "during": failure.during, "missed": failure.missed, "class": tried}
+        facts["parts"] = outline.parts_of(tried)
         facts["example"] = outline.example_call(tried)
         return found | {"failure": _describe(failure.cause) | facts}
     subject, sizing = _built.subject, _built.program.sizing
@@ -119,7 +122,9 @@ def _initialises_elsewhere(outline: Outline, chosen: str) -> bool:
     pattern = r"^apply$|^_?init_?(weights|param)|^initiali[sz]e|(normal|uniform)_$" + r"|^load_state_dict$" * (
         not trains
     )
-    return any(re.search(pattern, last_name(call.func)) for call in calls)
+    names = {last_name(call.func) for call in calls}
+    foreign = {"initialize"} - {function.name for function in outline.every(ast.FunctionDef)}  # as DeepSpeed's
+    return any(re.search(pattern, name) for name in names - foreign)
 
 
 def _ready(weights: int | None, training: bool = False) -> None:
@@ -127,7 +132,7 @@ def _ready(weights: int | None, training: bool = False) -> None:
     if weights != _weights:
         _built.subject.use_weights(weights)
     _weights = weights
-    _built.subject.model.train(training)
+    _built.subject.set_mode(training)
 
 
 _weights: int | None = -1
@@ -245,7 +250,7 @@ def overfitted(
 
 
 @torch.no_grad()
-def generated(weights: int, far: int) -> dict[str, Any] | None:
+def generated(weights: int, far: int, scores: int) -> dict[str, Any] | None:
     """A short prompt, one that grows past the context, and the first step on a prompt of `far` tokens."""
     _ready(weights)
     if not (found := generating.find_generator(_built)):
@@ -254,10 +259,15 @@ def generated(weights: int, far: int) -> dict[str, Any] | None:
     limit = generating.context_limit(_built)
     context = limit or min(_built.program.sizing.stated.get("context", 32), 256)
     as_text = not generating.generate(_built, function, 2, False, context, stop_at_first=True)[0]
-    runs = {}
+    runs: dict[str, Any] = {"understood": generating.is_fully_understood(_built, function)}
     for label, length in (("within", 2), ("past", context), ("far", far)):
         shown, error = generating.generate(_built, function, length, as_text, context, stop_at_first=label == "far")
         runs[label] = {"shown": shown, "error": error and _describe(error)}
+    steering = Steering(_built.subject, scores)
+    shown, error = generating.generate(_built, function, 2, as_text, context, steering=steering)
+    runs["steered"] = {"steps": [], "chances": steering.chances[:1] * bool(steering.steps), "error": None}
+    with contextlib.suppress(Exception):  # a model that takes only full windows
+        runs["steered"] |= {"steps": steering.followed(shown), "error": error and _describe(error)}
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = code and (code.co_filename.removeprefix(_built.program.outline.folder), code.co_firstlineno)
     return runs | {"name": name, "limit": limit, "context": context, "place": place}

@@ -74,6 +74,9 @@ class Tokenizer:
         ids = [self[character] for character in text]
         return torch.tensor([ids]) if return_tensors else ids
 
+    def __call__(self, text: str, **options: Any) -> Settings:
+        return Settings(input_ids=self.encode(text, **options))
+
     def decode(self, ids: Any, **options: Any) -> str:
         return "a" * len(ids)
 

@@ -82,6 +82,7 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         "last softmax": next(
             (each.place for each in reversed(trace.operations) if each.name in ("softmax", "exp")), None
         ),
+        "last activation": next((each.place for each in reversed(trace.operations) if "relu" in each.name), None),
         "classes": sorted({type(module).__name__ for module in subject.model.modules()}),
         "shared": list(parameters.sharing(built, trace)),
         "first nan": origins.first_nan(trace),

@@ -99,6 +99,13 @@ class Subject:
             if not (isinstance(value, torch.Tensor) and value.requires_grad)
         ]
 
+    def set_mode(self, training: bool) -> None:
+        """A model's own `train` may be its training loop."""
+        if [each.name for each in parameters_of(self.model.train)] == ["mode"]:
+            self.model.train(training)
+        else:
+            nn.Module.train(self.model, training)
+
     def forget(self) -> None:
         """Empty any cache of keys and values, so that each call stands alone."""
         for holder, name, value in self.state:

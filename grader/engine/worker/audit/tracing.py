@@ -194,7 +194,8 @@ class Trace(TorchFunctionMode):
             return replace(flow, depth=depth + 1, carries=frozenset([depth + 1]))
         if name in _SUMS and not flow.cost()[0] and any(each.carries == {depth} for each in sources):
             self.joined.setdefault(depth, place)
-        return replace(flow, depth=depth, carries=frozenset() if ACTIVATION.search(name) else carries)
+        is_gated = name in _POWERS and not all(each.carries for each in sources)  # as in SwiGLU, or GELU written out
+        return replace(flow, depth=depth, carries=frozenset() if is_gated or ACTIVATION.search(name) else carries)
 
     def _follow(
         self,
@@ -274,6 +275,8 @@ class Trace(TorchFunctionMode):
             lead.attention.update({"used": weights.clone(), "totals": totals, "mixed": output.clone()})
             return Flow(path=(*path, self._crossing("attention", place)))
         if lead.kind == SCORES:
+            if self.attentions and lead.attention and self.attentions[-1].get("raw") is lead.attention["raw"]:
+                self.attentions[-1]["scores used at"] = place
             return Flow(path=path)
         size = operands[0].size(-1) if name == "baddbmm" else func(*_replaced(args, torch.ones_like), **kwargs).max()
         if size == 1:  # nothing is added up, so this is a product entry by entry
