@@ -1,6 +1,7 @@
 """What the traced operations of an attention layer say about its mask, its softmax and its scale."""
 
 import math
+import re
 from typing import Any
 
 import torch
@@ -151,6 +152,9 @@ def scale(inquiry: Inquiry) -> None:
             raise Unchecked("The queries, keys or scores are normalised or rescaled in a way that can't be followed.")
         if inquiry.mentions(r"\bmu_?p\b|_mup|mup_|µp|μp|inverse_layer|yarn|query_pre_attn"):
             raise Unchecked(f"The scores are divided by {as_root(divisor)}, and the code says that this is on purpose.")
+        for name in inquiry.model["blind guesses"]:
+            if re.search(r"(?i)scal|att|qk|softmax", name):
+                raise Unchecked(f"That may depend on `{name}`, which the file leaves open. Give it with --build.")
         named = _scale_fault(divisor, attention, inquiry.survey["width"] or size, inquiry.model["shape"][1])
         if named == "wrong-scale" and not inquiry.model["width is sure"]:
             raise Unchecked(f"The divisor is {as_root(divisor)}, which may suit sizes that the file does not give.")

@@ -120,9 +120,11 @@ class Inquiry:
 
     def fault(self, id: str, seen: str, spot: Spot = None, module: str = "", crash: str = "") -> None:
         """A fault that an earlier check has named fails this one too, and is not listed twice."""
-        switches = (name for name, value in self.model["guesses"].items() if type(value) not in (int, float))
-        if switch := next((name for name in switches if re.search(_SWITCHED_BY.get(id, "^$"), name.lower())), None):
-            raise Unchecked(f"That depends on `{switch}`, which was guessed. Give it with --build.")
+        switches = [name for name, value in self.model["guesses"].items() if type(value) not in (int, float)]
+        switches += self.model["left off"] * (id == "no-positions")
+        pattern = _SWITCHED_BY.get(id, "^$")
+        if switch := next((name for name in switches if re.search(pattern, name.lower())), None):
+            raise Unchecked(f"That depends on `{switch}`, which the file leaves open. Give it with --build.")
         step, entry = known_faults()[id]
         fault = Fault(id, entry.title, entry.why, entry.hint, step, seen, module, self.place(spot), crash)
         if any(each.id == id and each.place == fault.place for each in self.audit.faults):

@@ -78,7 +78,7 @@ def own_loss(inquiry: Inquiry) -> None:
 def overfits(inquiry: Inquiry) -> None:
     """it can overfit one batch"""
     require_head(inquiry)
-    if inquiry.found("returns-probabilities", "in-place-on-the-graph"):
+    if inquiry.found("returns-probabilities", "in-place-on-the-graph", "never-initialised"):
         return inquiry.follows_from_above()
     if are_probabilities(inquiry.logits(inquiry.new_ids())[0]):
         raise Unchecked("The model returns probabilities.")

@@ -16,7 +16,7 @@ SPECIAL_TOKENS = 4  # that a token table may have beyond what the head predicts
 
 def require_head(inquiry: Inquiry) -> None:
     if inquiry.survey["returns the stream"]:
-        raise Unchecked("The model has no head, so it gives no logits.")
+        raise Unchecked("Its forward applies no head, so it gives no logits.")
 
 
 def are_probabilities(scores: torch.Tensor) -> bool:
@@ -44,8 +44,8 @@ def shapes(inquiry: Inquiry) -> None:
     any_length = all(_takes(inquiry, batch, size, "fixed-length") for size in (min(4, length), 1))
     if any_batch and any_length:
         _takes(inquiry, 1, 1, "crashes")
-    if survey["returns the stream"] and not inquiry.model["is trained here"]:
-        raise Unchecked("The model has no head. It returns the stream, and leaves the logits to its caller.")
+    if survey["returns the stream"] and (survey["head is elsewhere"] or not inquiry.model["is trained here"]):
+        raise Unchecked("Its forward applies no head. It returns the stream, and leaves the logits to its caller.")
     if survey["returns the stream"]:
         inquiry.fault("no-head", f"It returns {survey['scores']} numbers for each position, and V is {rows}.")
     elif survey["scores"] < rows - SPECIAL_TOKENS:
@@ -64,6 +64,8 @@ def shapes(inquiry: Inquiry) -> None:
 @check
 def finite(inquiry: Inquiry) -> None:
     """the logits are finite"""
+    if spot := inquiry.model["never initialised"]:
+        return inquiry.fault("never-initialised", "Nothing in the file gives these weights a value.", spot)
     if not inquiry.as_built.isnan().any():
         return
     origin = inquiry.survey["first nan"] or {}

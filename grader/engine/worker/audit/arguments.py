@@ -115,6 +115,11 @@ class Arguments:
             if self._is_config(name) and not isinstance(value, (int, float, str, Settings)):
                 self._fill_gaps(value, name)
             self._note(name, value)
+        if not from_file:
+            settings = {each.name: self.values.get(each.name, each.default) for each in self.parameters}
+            for value in self.values.values():
+                settings |= settings_of(value)
+            self.sizing.left_off = {name for name, value in settings.items() if value is False}
 
     def _note(self, name: str, value: Any) -> None:
         for key, setting in (
@@ -161,6 +166,8 @@ class Arguments:
                 return self.sizing.guesses.setdefault(name, False)
             if "heads" not in taken and "heads" not in self.sizing.stated:
                 return self.sizing.guess(name, "heads")
+            if self.outline.is_number(name):
+                return self.sizing.guess_number(name)
             if not re.search(rf"\b{name}\b.*\b{name}\b", self.outline.source_of(self.name), re.DOTALL):
                 return None  # it is never used
             raise CannotGuess(name) from None

@@ -167,6 +167,11 @@ class Outline:
             return f"{config}()" if config and CONFIG_NAME.search(parameter) else SMALL.get(role_of(parameter), "...")
 
         names = parameter_names(self.classes[name]) if name in self.classes else []
+        methods = self.classes[name].body if names else []
+        optional = sum(
+            len(each.args.defaults) for each in methods if isinstance(each, ast.FunctionDef) and each.name == "__init__"
+        )
+        names = [each for at, each in enumerate(names) if at < len(names) - optional or value(each) != "..."]
         return f"{name}({', '.join(f'{each}={value(each)}' for each in names[:8])})"
 
     def model_calls(self, name: str) -> list[ast.Call]:
@@ -205,6 +210,17 @@ class Outline:
                 if word := next((each for each in words if isinstance(each, str) and each != "none"), None):
                     return word
         return None
+
+    def is_number(self, setting: str) -> bool:
+        """Whether the code declares it as one, computes with it, or sizes a layer by it."""
+        declared = [(each.arg, each.annotation) for each in self.every(ast.arg)]
+        declared += [(last_name(each.target), each.annotation) for each in self.every(ast.AnnAssign)]
+        if any(name == setting and last_name(kind) in ("int", "float") for name, kind in declared):
+            return True
+        uses = [side for each in self.every(ast.BinOp) for side in (each.left, each.right)]
+        for call in self.every(ast.Call):
+            uses += call.args[:2] if last_name(call.func) in ("Linear", "Embedding", "LayerNorm", "range") else []
+        return any(last_name(each) == setting for each in uses if not isinstance(each, ast.Constant))
 
     def role_by_use(self, name: str, parameter: str) -> str:
         """For a parameter whose name says little: what the constructor does with it."""

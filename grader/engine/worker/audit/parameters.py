@@ -54,6 +54,17 @@ def _has_another_use(built: Built, path: str) -> bool:
     return False
 
 
+def applies_head_elsewhere(built: Built) -> bool:
+    """For a model that returns its stream: whether other code, such as its loss, turns that into logits."""
+    heads = [
+        name
+        for name, module in built.subject.model.named_modules()
+        if isinstance(module, nn.Linear) and module.out_features == built.subject.table_rows
+    ]
+    by_the_table = re.search(r"\.weight\.(T|t\(|transpose)|linear\(.*\.weight", built.program.outline.text)
+    return bool(by_the_table) or any(_has_another_use(built, name) for name in heads)
+
+
 def _leaves(outputs: list[torch.Tensor]) -> set[torch.Tensor]:
     return {leaf.variable for output in outputs for leaf in graph_in_order(output)[0]}
 

@@ -84,6 +84,9 @@ def load(
         "own call failed": _built.own_call_failed and _describe(_built.own_call_failed),
         "changes": {key: change for key, change in in_force.items() if key in used} or in_force,
         "guesses": {key: value for key, value in sizing.guesses.items() if key in used and "dtype" not in key},
+        "blind guesses": sorted(sizing.blind),
+        "left off": sorted(sizing.left_off),
+        "never initialised": _never_initialised(_built),
         "width is sure": not {role_of(key) for key in sizing.guesses} & {"width", "heads", "head size"}
         and (sizing.narrowing == 1 or "heads" in sizing.original),
         "source": "\n".join(map(outline.source_of, outline.parts_of(chosen))),
@@ -125,6 +128,15 @@ def _initialises_elsewhere(outline: Outline, chosen: str) -> bool:
     names = {last_name(call.func) for call in calls}
     foreign = {"initialize"} - {function.name for function in outline.every(ast.FunctionDef)}  # as DeepSpeed's
     return any(re.search(pattern, name) for name in names - foreign)
+
+
+def _never_initialised(built: Built) -> Any:
+    """The line of a matrix that is still as `torch.empty` made it, which here means zeros."""
+    outline = built.program.outline
+    if re.search(r"def (?!__)\w*(init|reset)|load_state_dict|from_pretrained|\.data\.(zero|fill)_", outline.text):
+        return None
+    places = (built.births.parameters.get(weight) for weight in built.subject.untouched)
+    return next((at for at in places if at and "empty(" in outline.lines[at[0]][at[1] - 1]), None)
 
 
 def _ready(weights: int | None, training: bool = False) -> None:

@@ -140,6 +140,8 @@ class Program:
         if (choice := self.outline.first_choice(name)) is None:
             with contextlib.suppress(KeyError):
                 return self.sizing.guess(name)
+            if self.outline.is_number(name):
+                return self.sizing.guess_number(name)
         self.sizing.guesses[name] = choice
         return choice
 

@@ -10,11 +10,13 @@ import torch
 
 # The first match wins. Names are compared in lower case, without underscores.
 _ROLES = {
-    "": r"drop|eps|bias|init|std|rate|path|file|dir$|name|type|^use|^is|^tie|idx|index|id$|ids$|theta|base|scal|norm",
-    "ratio": r"ratio$|mult(iplier)?$|expan|(ff|mlp|widening|hidden)\w*factor",
+    "": r"drop|eps|bias|init|std|rate|path|file|dir$|name|type|^use|^is|^tie|idx|index|id$|ids$|theta|base|norm"
+    r"|(?<!fc)(?<!ff)(?<!ffn)(?<!mlp)scal",
+    "ratio": r"ratio$|mult(iplier)?$|expan|(ff|fc|mlp|widening|hidden)\w*(factor|scal)",
     "vocab": r"voca?b|^(n|num|number(of)?)(tokens?|chars?|characters|embeddings|words|symbols)$|(alphabet|dict)size",
     "kv heads": r"kvheads?$|keyvalueheads$|(kv|query)groups$|^(n|num)?(kv|keyvalues)$|localheads$|headskv$",
-    "head size": r"heads?(size|dim|width)|^(d|dim)(head|k|v|q|kv|key|value)$|^(key|value|query|k|v|qk)(dim|size)$|^hs$",
+    "head size": r"heads?(size|dim|width)|^(d|dim)(head|k|v|q|kv|key|value)$|^(key|val|value|query|q|k|v|qk)(dim|size)$"
+    r"|^hs$",
     "heads": r"heads?$|heads?(count|num)|^nh$",
     "layers": r"^(n|num|no)\w*(layers?|blocks?|decoders?|stacks?)$|^(depth|layers|blocks|nl)$"
     r"|(layer|block)s?(count|num)",
@@ -77,6 +79,8 @@ class Sizing:
     stated: dict[str, int] = field(default_factory=dict)  # by role, as this attempt uses them
     changes: dict[str, tuple[int, int]] = field(default_factory=dict)  # by name
     guesses: dict[str, Any] = field(default_factory=dict)  # by name
+    blind: set[str] = field(default_factory=set)  # guesses for which the name gave no clue
+    left_off: set[str] = field(default_factory=set)  # switches that are off only because nothing sets them
     batch_sizes: list[int] = field(default_factory=list)  # for a model that works with no other
 
     @property
@@ -130,6 +134,12 @@ class Sizing:
             return SMALL[role]
         width, heads = self.for_role("width"), self.for_role("heads")
         return {"head size": width // heads, "kv heads": heads, "inner width": 4 * width, "ratio": 4}[role]
+
+    def guess_number(self, name: str) -> int:
+        """For a setting of which no more is known than that it is a number."""
+        self.blind.add(name)
+        is_width = re.search(r"^d[a-z]|dim|size|width|units", squashed(name))
+        return self.guesses.setdefault(name, self.for_role("width") if is_width else 2)
 
     def guess(self, name: str, role: str = "") -> Any:
         """Raises KeyError for a name that says too little."""

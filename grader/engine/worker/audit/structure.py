@@ -64,10 +64,13 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     return found | {
         "scores": scores.size(-1),
         "returns the stream": is_stream,
+        "head is elsewhere": is_stream and parameters.applies_head_elsewhere(built),
         "tied": table is not None and head is not None and head.data_ptr() == table.data_ptr(),
         "head place": next((places[each] for each in (head, table) if each is not None and each in places), None),
         "bypassed": [
-            place for depth, place in trace.joined.items() if flow and 0 in flow.carries and depth not in flow.carries
+            place
+            for depth, place in trace.joined.items()
+            if flow and 0 in flow.carries and depth not in flow.carries | trace.attended
         ],
         "attentions": list(distinct.values())[:_MOST_ATTENTIONS],
         "path": _path(flow.path, trace) if flow else None,

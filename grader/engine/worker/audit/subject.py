@@ -90,6 +90,7 @@ class Subject:
         masks = sorted(filter(_MASK.search, names), key=lambda name: ("mask" not in name, "causal" not in name))
         self.mask_name = next(iter(masks), None)
         self.as_built = {weight: weight.detach().clone() for weight in self.model.parameters()}
+        self.untouched = [each for each in self.as_built if each.ndim > 1 and not each._version and not each.any()]
         self.state: list[tuple[dict[str, Any], str, Any]] = [
             (holder, name, value)
             for module in self.model.modules()

@@ -121,6 +121,7 @@ class Trace(TorchFunctionMode):
         self.added: list[tuple[torch.Tensor, Place | None]] = []  # constants that are added before any attention
         self.unbiased_variance = False
         self.joined: dict[int, Place | None] = {}  # by depth, where attention's result is added to the stream
+        self.attended: set[int] = set()  # the depths whose results a later attention layer reads
         self.last_weights: list[torch.Tensor] = []  # of the latest linear map
         self.exits = contextlib.ExitStack()
 
@@ -191,6 +192,7 @@ class Trace(TorchFunctionMode):
             and crossed[0].kind == "attention"
             and all(len(each.path) < 1 or each.path[-1] is not crossed[0] for each in sources)
         ):
+            self.attended |= carries
             return replace(flow, depth=depth + 1, carries=frozenset([depth + 1]))
         if name in _SUMS and not flow.cost()[0] and any(each.carries == {depth} for each in sources):
             self.joined.setdefault(depth, place)
