@@ -64,7 +64,7 @@ def shapes(inquiry: Inquiry) -> None:
 @check
 def finite(inquiry: Inquiry) -> None:
     """the logits are finite"""
-    if spot := inquiry.model["never initialised"]:
+    if (spot := inquiry.model["never initialised"]) and not inquiry.model["initialises elsewhere"]:
         return inquiry.fault("never-initialised", "Nothing in the file gives these weights a value.", spot)
     if not inquiry.as_built.isnan().any():
         return

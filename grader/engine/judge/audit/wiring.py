@@ -14,7 +14,7 @@ _ON_PURPOSE = re.compile(
 def _is_output_projection(inquiry: Inquiry, idle: dict[str, Any]) -> bool:
     """Every way of computing attention needs it, unless there is a switch for it alone."""
     is_named_so = re.search(r"(?i)\.(w_?o|o|out|(c_|o_|out_)?proj)$", idle["name"])
-    has_switch = inquiry.mentions(r"\bif [^:\n]*(proj|(?<!drop)out|\b(w_?)?o\b)")
+    has_switch = inquiry.mentions(r"\bif (not )?[\w.]*(proj|(?<!drop)out|\b(w_?)?o\b)")
     return bool(idle["beside attention"] and is_named_so and not has_switch)
 
 

@@ -111,8 +111,9 @@ def _behaviour(subject: Subject, convention: Convention, outline: Outline) -> di
 
 def _passes_mask(call: ast.Call, subject: Subject) -> bool:
     position = 1 + [each.name for each in subject.parameters].index(subject.mask_name or "")
-    keywords = [keyword.arg for keyword in call.keywords]
-    return len(call.args) > position or subject.mask_name in keywords or None in keywords
+    given = call.args[position : position + 1]
+    given += [keyword.value for keyword in call.keywords if keyword.arg in (subject.mask_name, None)]
+    return any(not isinstance(each, ast.Constant) or each.value is not None for each in given)
 
 
 def _caller_masks(subject: Subject, outline: Outline) -> bool:

@@ -23,7 +23,10 @@ _PROMPT = re.compile(
     r"(?i)^(idx|x|xb|ids?|inputs?|tokens?|context|prompt|seq|start|prefix|seed_|text|index|ind)|_(ids|tokens|idx)$"
 )
 _TOTAL = re.compile(r"(?i)^(max_?)?(seq_?|total_?)?len(gth)?$")
-_COUNT = re.compile(r"(?i)new|steps|^n$|^(n|num|max)_?(tok|gen|char|sample|iter|word)|gen_?len|to_gen|^count$|^tokens_")
+_COUNT = re.compile(
+    r"(?i)new|steps|^n$|^(n|num|max)_?(max_|out\w*)?(tok|gen|char|sample|iter|word|pred)|gen_?len|to_gen|^count$|^tokens_"
+    r"|how_many"
+)
 _LONGEST_CONTEXT = 300
 
 

@@ -121,9 +121,13 @@ def gradients(built: Built, ids: torch.Tensor) -> dict[str, Any]:
     unreached = [name for name, weight in trainable.items() if weight not in learning]
     idle = {name for name in unreached if named[name] not in on_the_side}
     alive = {part for name in trainable if name not in idle for part in _ancestors(name)}
-    groups = dict.fromkeys(
-        next(part for part in _ancestors(name) if part not in alive) for name in trainable if name in idle
-    )
+
+    def group_of(name: str) -> str:
+        """The largest part that is idle as a whole. A module may do its work without a parameter of its own."""
+        part = next(part for part in _ancestors(name) if part not in alive)
+        return name if part in ran and part == name.rpartition(".")[0] and not _has_another_use(built, name) else part
+
+    groups = dict.fromkeys(group_of(name) for name in trainable if name in idle)
 
     def matters(weights: list[torch.Tensor]) -> bool:
         with torch.no_grad():

@@ -133,7 +133,7 @@ def _initialises_elsewhere(outline: Outline, chosen: str) -> bool:
 def _never_initialised(built: Built) -> Any:
     """The line of a matrix that is still as `torch.empty` made it, which here means zeros."""
     outline = built.program.outline
-    if re.search(r"def (?!__)\w*(init|reset)|load_state_dict|from_pretrained|\.data\.(zero|fill)_", outline.text):
+    if re.search(r"def (?!__)\w*(init|reset)|load_|from_pretrained|\.data\.(zero|fill)_", outline.text):
         return None
     places = (built.births.parameters.get(weight) for weight in built.subject.untouched)
     return next((at for at in places if at and "empty(" in outline.lines[at[0]][at[1] - 1]), None)
