@@ -87,7 +87,7 @@ def rows_apart(inquiry: Inquiry) -> None:
             "positions-along-batch" if spot else "rows-mix", "A row's logits change with its place in the batch.", spot
         )
     elif not inquiry.survey["is random"] and not inquiry.mentions("capacity"):
-        if (row := _alone(inquiry, ids[:1])) is not None and difference(row, before[:1], 10 * TOLERANCE):
+        if (alone := _alone(inquiry, ids[:1])) is not None and difference(alone, before[:1], 10 * TOLERANCE):
             inquiry.fault("depends-on-batch-size", f"A row gets other logits alone than in a batch of {len(ids)}.")
 
 

@@ -45,7 +45,7 @@ def _step_fault(inquiry: Inquiry, steered: dict[str, Any]) -> tuple[str, str] | 
 
 @check
 def generate(inquiry: Inquiry) -> None:
-    """generate follows the last position, and goes on past the context"""
+    """generate goes on past the context"""
     own_context = inquiry.model["own context"]
     far_length = min(own_context or 1024, _LONGEST_PROMPT) + 5
     found = inquiry.ask(probes.generated, inquiry.seed, far_length, inquiry.survey["scores"])

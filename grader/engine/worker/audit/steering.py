@@ -9,7 +9,7 @@ from torch.overrides import TorchFunctionMode
 
 from .subject import NotALanguageModel, Subject
 
-_CERTAIN = 30.0  # a logit that wins at any usual temperature, and that exp() can still take
+_CERTAIN = 31.7  # a logit that wins at any usual temperature, equals none, and that exp() can still take
 
 
 @dataclass
