@@ -86,7 +86,7 @@ def rows_apart(inquiry: Inquiry) -> None:
         inquiry.fault(
             "positions-along-batch" if spot else "rows-mix", "A row's logits change with its place in the batch.", spot
         )
-    elif not inquiry.survey["is random"] and not inquiry.mentions("capacity"):
+    elif not (inquiry.survey["is random"] or inquiry.mentions("capacity") or inquiry.found("fixed-batch")):
         if (alone := _alone(inquiry, ids[:1])) is not None and difference(alone, before[:1], 10 * TOLERANCE):
             inquiry.fault("depends-on-batch-size", f"A row gets other logits alone than in a batch of {len(ids)}.")
 
