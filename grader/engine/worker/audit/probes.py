@@ -1,6 +1,7 @@
 """What the judge can ask for. `load` comes first, and the rest use the model that it built."""
 
 import ast
+import contextlib
 import inspect
 import re
 import time
@@ -17,6 +18,7 @@ from .building import Builder, Built, NotBuilt, TooBig
 from .outline import Outline
 from .rewriting import last_name
 from .sizes import role_of
+from .steering import Steering
 from .subject import tensors_in
 from .tracing import Trace
 
@@ -65,6 +67,7 @@ def load(
     except NotBuilt as failure:
         tried = name or next(iter(candidates), "GPT")
         facts = {"call": failure.call, "during": failure.during, "missed": failure.missed, "class": tried}
+        facts["parts"] = outline.parts_of(tried)
         facts["example"] = outline.example_call(tried)
         return found | {"failure": _describe(failure.cause) | facts}
     subject, sizing = _built.subject, _built.program.sizing
@@ -81,6 +84,9 @@ def load(
         "own call failed": _built.own_call_failed and _describe(_built.own_call_failed),
         "changes": {key: change for key, change in in_force.items() if key in used} or in_force,
         "guesses": {key: value for key, value in sizing.guesses.items() if key in used and "dtype" not in key},
+        "blind guesses": sorted(sizing.blind),
+        "left off": sorted(sizing.left_off),
+        "never initialised": _never_initialised(_built),
         "width is sure": not {role_of(key) for key in sizing.guesses} & {"width", "heads", "head size"}
         and (sizing.narrowing == 1 or "heads" in sizing.original),
         "source": "\n".join(map(outline.source_of, outline.parts_of(chosen))),
@@ -119,7 +125,18 @@ def _initialises_elsewhere(outline: Outline, chosen: str) -> bool:
     pattern = r"^apply$|^_?init_?(weights|param)|^initiali[sz]e|(normal|uniform)_$" + r"|^load_state_dict$" * (
         not trains
     )
-    return any(re.search(pattern, last_name(call.func)) for call in calls)
+    names = {last_name(call.func) for call in calls}
+    foreign = {"initialize"} - {function.name for function in outline.every(ast.FunctionDef)}  # as DeepSpeed's
+    return any(re.search(pattern, name) for name in names - foreign)
+
+
+def _never_initialised(built: Built) -> Any:
+    """The line of a matrix that is still as `torch.empty` made it, which here means zeros."""
+    outline = built.program.outline
+    if re.search(r"def (?!__)\w*(init|reset)|load_|from_pretrained|\.data\.(zero|fill)_", outline.text):
+        return None
+    places = (built.births.parameters.get(weight) for weight in built.subject.untouched)
+    return next((at for at in places if at and "empty(" in outline.lines[at[0]][at[1] - 1]), None)
 
 
 def _ready(weights: int | None, training: bool = False) -> None:
@@ -127,7 +144,7 @@ def _ready(weights: int | None, training: bool = False) -> None:
     if weights != _weights:
         _built.subject.use_weights(weights)
     _weights = weights
-    _built.subject.model.train(training)
+    _built.subject.set_mode(training)
 
 
 _weights: int | None = -1
@@ -245,7 +262,7 @@ def overfitted(
 
 
 @torch.no_grad()
-def generated(weights: int, far: int) -> dict[str, Any] | None:
+def generated(weights: int, far: int, scores: int) -> dict[str, Any] | None:
     """A short prompt, one that grows past the context, and the first step on a prompt of `far` tokens."""
     _ready(weights)
     if not (found := generating.find_generator(_built)):
@@ -254,10 +271,15 @@ def generated(weights: int, far: int) -> dict[str, Any] | None:
     limit = generating.context_limit(_built)
     context = limit or min(_built.program.sizing.stated.get("context", 32), 256)
     as_text = not generating.generate(_built, function, 2, False, context, stop_at_first=True)[0]
-    runs = {}
+    runs: dict[str, Any] = {"understood": generating.is_fully_understood(_built, function)}
     for label, length in (("within", 2), ("past", context), ("far", far)):
         shown, error = generating.generate(_built, function, length, as_text, context, stop_at_first=label == "far")
         runs[label] = {"shown": shown, "error": error and _describe(error)}
+    steering = Steering(_built.subject, scores)
+    shown, error = generating.generate(_built, function, 2, as_text, context, steering=steering)
+    runs["steered"] = {"steps": [], "chances": steering.chances[:1] * bool(steering.steps), "error": None}
+    with contextlib.suppress(Exception):  # a model that takes only full windows
+        runs["steered"] |= {"steps": steering.followed(shown), "error": error and _describe(error)}
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = code and (code.co_filename.removeprefix(_built.program.outline.folder), code.co_firstlineno)
     return runs | {"name": name, "limit": limit, "context": context, "place": place}
