@@ -89,14 +89,9 @@ def _from_notebook(name: str, text: str) -> Script:
 
 
 def decode(name: str, raw: bytes) -> str:
-    try:
-        if b"\0" not in raw:
-            return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
     if (text := as_saved(raw)) is None:
         raise UsageProblem(f"{name} is not a text file. The audit takes a Python script or a notebook.")
-    return str(text).removeprefix("\ufeff")
+    return text
 
 
 def read(path: Path) -> Script:
