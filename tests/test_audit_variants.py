@@ -28,6 +28,20 @@ class Talker(nn.Module):
         causal = nn.Transformer.generate_square_subsequent_mask(ids.size(1))
         return self.head(self.body(x, causal))
 """
+ONE_ROW = """
+import torch
+from torch import nn
+
+class Talker(nn.Module):
+    def __init__(self, vocab_size, width):
+        super().__init__()
+        self.tokens, self.places = nn.Embedding(vocab_size, width), nn.Embedding(16, width)
+        self.attention, self.head = nn.MultiheadAttention(width, 2), nn.Linear(width, vocab_size)
+
+    def forward(self, ids, mask=None):
+        x = self.tokens(ids) + self.places(torch.arange(len(ids)))
+        return self.head(x + self.attention(x, x, x, attn_mask=mask)[0])
+"""
 
 
 @pytest.fixture
@@ -108,6 +122,22 @@ def test_the_fault_is_found_and_nothing_else_is(audit, fault, line, text, edits)
     assert line in found.place.code if line else not found.place
 
 
+def test_a_missing_mask_is_found_behind_an_earlier_leak(audit):
+    edits = [("(x, causal)", "((x - x.mean(1, keepdim=True)) / (x.var(1, False, True) + 1).sqrt())")]
+    assert [fault.id for fault in audit(LIBRARY, edits).faults] == ["norm-over-time", "no-mask"]
+
+
+def test_generate_is_not_passed_if_the_long_prompt_became_one_word(audit):
+    sampler = """
+def generate(model, text, stoi, steps):
+    ids = [stoi[word] for word in text.split() if word in stoi]
+    for _ in range(steps):
+        ids.append(int(model(torch.tensor([ids]))[0, -1].argmax()))
+"""
+    [generate] = [check for check in audit(LIBRARY + sampler, []).checks if check.id == "generate"]
+    assert generate.status == "unchecked" and "before it passed the context" in generate.reason
+
+
 # The edits, and the checks that must still be made and pass.
 RIGHT = {
     "layers skipped at random": (
@@ -160,6 +190,58 @@ RIGHT = {
         + "\n    def loss(self, ids, targets):\n        return F.cross_entropy(self.head(self(ids)[0]).mT, targets)\n",
         [("self.head(x)", "x")],
         ["no-future", "scale"],
+    ),
+    "ids with no batch axis, and the mask from the caller": (ONE_ROW, [], ["shapes", "no-future", "uses-order"]),
+    "targets cut from the ids, and only the loss returned": (
+        LIBRARY,
+        [
+            ("        x = self", "        ids, targets = ids[:, :-1], ids[:, 1:]\n        x = self"),
+            ("self.head(self.body(x, causal))", "nn.CrossEntropyLoss()(self.head(self.body(x, causal)).mT, targets)"),
+        ],
+        ["shapes", "no-future"],
+    ),
+    "probabilities in eval mode": (
+        LIBRARY,
+        [
+            ("return self.head(self.body(x, causal))", "logits = self.head(self.body(x, causal))"),
+            ("(x, causal))", "(x, causal))\n        return logits if self.training else logits.softmax(-1)"),
+        ],
+        ["raw-logits"],
+    ),
+    "a banned token, fixed sines and low-rank layers": (
+        LIBRARY,
+        [
+            (HEAD, HEAD + "        self.pe = nn.Parameter(torch.sin(self.places.weight))\n        del self.places\n"),
+            ("self.places(torch.arange(ids.size(1)))", "self.pe[: ids.size(1)].detach()"),
+            ("nn.Linear(width, vocab_size)", "nn.Sequential(*map(nn.Linear, (48, 8, 48, 8), (8, 48, 8, vocab_size)))"),
+            ("(x, causal))", "(x, causal)).index_fill(-1, torch.tensor(0), -1e9)"),
+        ],
+        ["uses-the-past", "first-loss", "all-learn", "feed-forward"],
+    ),
+    "a head that reads every layer, and positions in the second only": (
+        CACHED,
+        [
+            (PLACES, ""),
+            (
+                "self.places = nn.Embedding(vocab_size, width), nn.Embedding(16, width)",
+                "self.early = nn.Embedding(vocab_size, width), []",
+            ),
+            ("kept.append(past)", "kept.append(past)\n            self.early.append(self.head(x))"),
+            ("        kept = []", "        kept, self.stages[0].mixer.slope, self.stages[1].mixer.slope = [], 0, 0.5"),
+            ("scores.softmax(-1)", "(scores + self.slope * torch.arange(k.size(2))).softmax(-1)"),
+        ],
+        ["none-shared", "uses-order"],
+    ),
+    "a cache in a list": (
+        LIBRARY,
+        [
+            (HEAD, HEAD + "        self.cache = []\n"),
+            (
+                "        x = self",
+                "        self.cache.append(ids)\n        ids = torch.cat(self.cache, 1)\n        x = self",
+            ),
+        ],
+        ["shapes", "repeatable"],
     ),
     "a masked encoder and decoder": (
         LIBRARY,

@@ -52,6 +52,15 @@ def _report(inquiry: Inquiry, name: str, seen: str, origin: dict[str, Any], trai
     inquiry.fault(name, f"{mode} {seen}{where}", origin["place"], origin["module"])
 
 
+def _report_missing_mask(inquiry: Inquiry, when: str) -> bool:
+    """For a leak that another fault hides."""
+    first = next(iter(inquiry.survey["attentions"]), None)
+    if not first or mask_fault(first) != "no-mask":
+        return False
+    inquiry.fault("no-mask", f"This layer has no mask, so it will leak {when}.", first["place"], first["module"])
+    return True
+
+
 def _alone(inquiry: Inquiry, ids: torch.Tensor) -> torch.Tensor | None:
     """None for a shape that it does not take, which the check of shapes reports."""
     try:
@@ -105,17 +114,14 @@ def no_future(inquiry: Inquiry) -> None:
             if (position := properties.leaks_to(before, after, at)) is not None:
                 origin = _origin(inquiry, ids, other, 1, training)
                 seen = f"the token at position {at} moves the logits at position {position}."
-                return _report(inquiry, _leak_fault(origin), seen, origin, training)
+                _report(inquiry, name := _leak_fault(origin), seen, origin, training)
+                if name in (*_SCRAMBLING, "norm-over-time"):
+                    _report_missing_mask(inquiry, "even when that is mended")
+                return
     if inquiry.found("attends-across-batch"):
-        first = next(iter(inquiry.survey["attentions"]), None)
-        if not first or mask_fault(first) != "no-mask":
+        if not _report_missing_mask(inquiry, "once it runs along time"):
             raise Unchecked("Attention does not run along time yet.")
-        return inquiry.fault(
-            "no-mask",
-            "This layer has no mask, so it will leak once it runs along time.",
-            first["place"],
-            first["module"],
-        )
+        return
     [whole], start = inquiry.logits(ids), _alone(inquiry, ids[:, : length // 2 + 1])
     if start is None or inquiry.survey["is random"] or inquiry.found("positions-along-batch"):
         return
@@ -161,7 +167,8 @@ def uses_order(inquiry: Inquiry) -> None:
     ids = inquiry.new_ids()
     ids[:, -2] = inquiry.changed(ids, (slice(None), 0))[:, 0]  # so that the reversal changes something
     swapped = torch.cat([ids[:, :-1].flip(1), ids[:, -1:]], 1)
-    before, after, level = inquiry.logits(ids, swapped, ids[:, :1].repeat(1, length))
+    one_token = ids[:, :1].repeat(1, length)
+    before, after, level = inquiry.logits(ids, swapped, one_token)
     if difference(level, level[:, :1].expand_as(level), 10 * TOLERANCE):
         if inquiry.status_of("no-future") == "fail" and not inquiry.survey["added by position"]:
             raise Unchecked("The leak above tells positions apart by itself.")
@@ -169,7 +176,10 @@ def uses_order(inquiry: Inquiry) -> None:
     one, other = inquiry.ask(probes.first_attention, [ids, swapped], inquiry.seed)
     if one is None:
         one, other = before, after
-    if not _same_at_the_end(one, other, length):
+    if not _same_at_the_end(one, other, length) or (
+        inquiry.status_of("no-future") == inquiry.status_of("rows-apart") == "pass"
+        and inquiry.ask(probes.attends_by_position, one_token, inquiry.seed)
+    ):
         inquiry.note("relative-positions", "Positions enter inside attention, as with RoPE or ALiBi.")
         return
     if inquiry.found("positions-along-batch"):

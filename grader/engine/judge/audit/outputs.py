@@ -95,6 +95,8 @@ def raw_logits(inquiry: Inquiry) -> None:
         inquiry.note("log-probabilities", "It returns log-probabilities, which cross-entropy treats like logits.")
     elif are_probabilities(scores) and _loss_allows_for_them(inquiry):
         inquiry.note("probabilities", "It returns probabilities, and its loss allows for that.")
+    elif are_probabilities(scores) and not are_probabilities(inquiry.logits(inquiry.new_ids(), training=True)[0]):
+        inquiry.note("probabilities", "It returns probabilities in eval mode, and not when it trains.")
     elif are_probabilities(scores):
         inquiry.fault("returns-probabilities", "Each position's outputs are positive and sum to one.", spot)
     elif len(scores) > 1 and any(are_probabilities(scores.transpose(axis, -1)) for axis in (0, 1)):

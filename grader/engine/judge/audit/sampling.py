@@ -82,5 +82,5 @@ def generate(inquiry: Inquiry) -> None:
         grows = not torch.equal(within["shown"][0], within["shown"][-1])
         seen = f"`{name}` gives the model the same tokens at every step."
         inquiry.fault("crop-keeps-start" if grows else "prompt-never-grows", seen, spot)
-    elif len(past["shown"]) < 2:
+    elif len(past["shown"]) < 2 or is_cropped and far["shown"][0].numel() + 1 < past["shown"][-1].numel():
         raise Unchecked(f"`{name}` stopped before it passed the context.")

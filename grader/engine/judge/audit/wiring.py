@@ -22,6 +22,8 @@ def _idle(inquiry: Inquiry, idle: dict[str, Any]) -> None:
     name, spot = idle["name"], idle["place"]
     if idle["is routing"]:
         inquiry.note("idle-routing", f"`{name}` got no gradient from this batch, as can happen with routed experts.")
+    elif idle["matters"] and re.search(r"(?i)pos|\b(w?pe)\b", name) and inquiry.mentions(r"\bsin\(|sinusoid"):
+        inquiry.note("frozen", f"`{name}` gets no gradient, as suits a table of sines.")
     elif idle["matters"]:
         inquiry.fault("gradient-cut", f"`{name}` changes the logits but gets no gradient.", spot, name)
     elif idle["has another use"] and not idle["ran"] and not _is_output_projection(inquiry, idle):

@@ -28,18 +28,24 @@ def _shapes(subject: Subject, sizing: Sizing, tables: list[int]) -> Iterator[tup
     lengths = [length for length in (7, 11, 5, 6) if length < context]
     length = next((each for each in lengths if all(size % each for size in widths)), lengths[0] if lengths else context)
     batch = 2 if 3 in (sizing.stated.get("heads"), length) else 3
-    yield from ((batch, length), (batch, context), (length, length), (0, length), (1, length), (1, context))
+    # A B of 0 stands for ids with no batch axis. A model for those would also run on a square, by broadcasting.
+    yield from ((batch, length), (batch, context), (0, length), (0, context), (length, length))
+    yield from ((1, length), (1, context))
     for size in sizing.batch_sizes:
         yield from ((size, length), (size, context))
 
 
-def _conventions(subject: Subject, unbatched: bool) -> Iterator[Convention]:
+def _conventions(subject: Subject, unbatched: bool, errors: list[Exception]) -> Iterator[Convention]:
     needs_mask = any(each.name == subject.mask_name and each.default is each.empty for each in subject.parameters)
     for mask in [None, *MASK_FORMS[1:] * needs_mask]:
         yield Convention(unbatched=unbatched, mask=mask)
         if subject.targets_name:
             yield Convention(with_targets=True, unbatched=unbatched, mask=mask)
             yield Convention(with_targets=True, from_loss=True, unbatched=unbatched, mask=mask)
+        if any(isinstance(error, NotALanguageModel) for error in errors):  # it runs, and returns something else
+            with_targets = bool(subject.targets_name)
+            for from_loss in (False, True):
+                yield Convention(with_targets, from_loss, drops_last=True, unbatched=unbatched, mask=mask)
     yield Convention(last_only=True, unbatched=unbatched)
 
 
@@ -61,7 +67,7 @@ def _first_that_runs(subject: Subject, sizing: Sizing) -> None:
         if errors and (batch or 3) * length * size > _MOST_WORK:
             continue
         subject.shape = (batch or 3, length)
-        for convention in _conventions(subject, unbatched=not batch):
+        for convention in _conventions(subject, not batch, errors):
             subject.convention = convention
             for subject.id_limit in limits:
                 ids = torch.randint(min(subject.id_limit, 2), subject.shape)
@@ -134,7 +140,7 @@ def discover(subject: Subject, sizing: Sizing, outline: Outline) -> None:
     subject.use_weights(0)
     plain = subject.convention
     as_is = _behaviour(subject, plain, outline)
-    if plain.last_only or plain.unbatched or as_is and all(list(as_is.values())[:4]):
+    if plain.last_only or as_is and all(list(as_is.values())[:4]):
         return
 
     masks = MASK_FORMS if _caller_masks(subject, outline) else []
@@ -145,7 +151,8 @@ def discover(subject: Subject, sizing: Sizing, outline: Outline) -> None:
         r"\.t\(\)|transpose\(0, *1\)", outline.text
     )
     unpacking = r"(?i)\b(B|batch(_size)?), *\w+ *= *\w+\.(shape|size\(\))"
-    rows_first = samples_from_rows or re.search(unpacking, outline.source_of(type(subject.model).__name__))
+    source = outline.source_of(type(subject.model).__name__)
+    rows_first = plain.unbatched or samples_from_rows or re.search(unpacking, source)
     best = list(as_is.values()) if as_is else []
     for time_first in (False, True)[: 1 if rows_first else 2]:
         for mask in dict.fromkeys([plain.mask, *masks]):

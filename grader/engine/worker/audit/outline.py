@@ -112,6 +112,9 @@ class Outline:
     def has_attention(self, name: str) -> bool:
         return any(_ATTENTION.search(self.source_of(part)) for part in self.parts_of(name))
 
+    def reads_tokens(self, name: str) -> bool:
+        return any(re.search(r"Embedding\b|(?i:vocab)", self.source_of(part)) for part in self.parts_of(name))
+
     def candidates(self) -> list[str]:
         """The classes that could be a language model, the likeliest first."""
         modules = [name for name in self.classes if self.is_module(name)]
@@ -122,7 +125,7 @@ class Outline:
         def rank(name: str) -> tuple[int, ...]:
             built = [site.call.lineno for site in self.sites(name) if site.file == self.main and name not in inner]
             return (
-                bool(re.search(r"Embedding\b|(?i:vocab)", sources[name])),
+                self.reads_tokens(name),
                 self.has_attention(name),
                 not _OTHER_TASK.search(name) or "generate" in self.source_of(name),
                 name not in inner,

@@ -1,6 +1,7 @@
 """Which parameters learn, which are shared, and what part of the model each belongs to."""
 
 import ast
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from gptkata.grader.engine.worker.layers import graph_in_order
 from gptkata.grader.engine.worker.probes import backpropagate
 
 from .building import Built
-from .subject import is_mask, tensors_in
+from .subject import Subject, is_mask, tensors_in
 from .tracing import Trace
 
 _HOUSEKEEPING = re.compile(r"(?i)init|optim|param|reset|load|pretrained|tie|crop|repr")
@@ -180,6 +181,21 @@ def _built_in_forward(built: Built, ids: torch.Tensor) -> list[Any]:
     return list(built.births.parameters.values())[known:][:1] or [None]
 
 
+@torch.no_grad()
+def _first_use_matters(subject: Subject, module: nn.Module, ids: torch.Tensor) -> bool:
+    """It does not for a head that also reads the earlier layers, for a side loss or to show what they predict."""
+
+    def disturb(module: nn.Module, args: Any, output: Any) -> None:
+        hook.remove()
+        for tensor in itertools.islice(tensors_in(output), 1):
+            tensor.add_(tensor.roll(1, -1))
+
+    with torch.random.fork_rng([]):
+        before = subject.logits(ids)
+    with torch.random.fork_rng([]), module.register_forward_hook(disturb) as hook:
+        return not torch.equal(before, subject.logits(ids))
+
+
 def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
     """Modules with weights that stand in several places, or that run at several depths."""
     model, outline = built.subject.model, built.program.outline
@@ -201,7 +217,7 @@ def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
         if (
             call.module in trace.names
             and call.inputs
-            and any(weight.requires_grad for weight in call.module.parameters())
+            and any(weight.requires_grad and weight.numel() > 1 for weight in call.module.parameters())
         ):
             calls.setdefault(call.module, []).append(call)
     reported: list[str] = []
@@ -214,6 +230,8 @@ def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
         if len({use.depth for use in uses}) < 2 and not (attends and siblings.count(module) > 1):
             continue  # called for each head or position in turn, or by two sublayers side by side
         reported.append(path)
+        if not attends and not _first_use_matters(built.subject, module, trace.ids):
+            continue
         same_input = all(map(torch.equal, uses[0].inputs[:1], uses[1].inputs[:1]))
         in_list = path.rpartition(".")[2].isdigit()
         place = built.births.attributes.get(_owner(model, path)) if in_list else uses[1].place

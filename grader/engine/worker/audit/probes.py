@@ -57,7 +57,8 @@ def load(
     surroundings.prepare()
     builder = Builder(Outline(files, main), imports, seed)
     outline, candidates = builder.outline, builder.candidates
-    found: dict[str, Any] = {"candidates": candidates, "modules": list(filter(outline.is_module, outline.classes))}
+    whole = list(filter(outline.reads_tokens, candidates))
+    found: dict[str, Any] = {"candidates": whole, "modules": list(filter(outline.is_module, outline.classes))}
     if not expression and (name not in outline.classes if name else not candidates):
         return found
     try:
@@ -79,7 +80,7 @@ def load(
     return found | {
         "class": chosen,
         "call": _built.call,
-        "others": [each for each in candidates if each not in related | inner],
+        "others": [each for each in whole if each not in related | inner],
         "passed over": [(each, _describe(failure.cause)) for each, failure in passed_over if each not in related],
         "own call failed": _built.own_call_failed and _describe(_built.own_call_failed),
         "changes": {key: change for key, change in in_force.items() if key in used} or in_force,
@@ -206,6 +207,19 @@ def origin(ids: torch.Tensor, changed: torch.Tensor, axis: int, weights: int, tr
 def first_attention(inputs: list[torch.Tensor], weights: int) -> list[torch.Tensor | None]:
     _ready(weights)
     return [next((each.get("mixed") for each in _traced(ids)[0].attentions), None) for ids in inputs]
+
+
+def attends_by_position(level: torch.Tensor, weights: int) -> bool:
+    """Whether some attention layer tells the keys apart in rows that repeat one token."""
+    _ready(weights)
+    for attention in _traced(level)[0].attentions:
+        if "keys" in attention and attention["keys"].diff(dim=-2).abs().sum(-1).gt(1e-2).any():
+            return True
+        if attention.get("axis") == -1:
+            seen = attention["weights"]
+            if (seen.amax(-1) > 1.01 * seen.where(seen > 1e-9, 1).amin(-1)).any():
+                return True
+    return False
 
 
 def survey(ids: torch.Tensor, weights: int) -> dict[str, Any]:

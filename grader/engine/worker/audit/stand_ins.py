@@ -62,6 +62,9 @@ class Tokenizer:
     def __len__(self) -> int:
         return self.vocab_size
 
+    def __contains__(self, key: Any) -> bool:
+        return True
+
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
             return "a"

@@ -80,7 +80,8 @@ def survey(built: Built, ids: torch.Tensor) -> dict[str, Any]:
         "has an activation": any(
             ACTIVATION.search(each.name) or each.name in ("clamp", "clip", "maximum") for each in trace.operations
         ),
-        "linear pairs": trace.linear_pairs,
+        # From below the stream's width, such a pair is two low-rank maps in a row.
+        "linear pairs": [place for width, place in trace.linear_pairs if width >= found["width"]],
         "operations": sorted({operation.name for operation in trace.operations}),
         "last softmax": next(
             (each.place for each in reversed(trace.operations) if each.name in ("softmax", "exp")), None

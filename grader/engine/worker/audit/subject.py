@@ -14,6 +14,8 @@ from .surroundings import Loss
 
 _TARGETS = re.compile(r"(?i)^(targets?|labels?|tgts?|trg|y|yb|ys|gt)$|^(target|label)s?_(?!mask|pad)")
 _MASK = re.compile(r"(?i)^(?!.*(pad|memory|loss|enc|cross)).*mask$|causal")
+_BANNED = -1e4
+_MODULE_INTERNALS = set(vars(nn.Module()))
 
 
 class NotALanguageModel(Exception):
@@ -65,11 +67,20 @@ def is_mask(tensor: torch.Tensor) -> bool:
     return len(square[[0, -1]].unique()) == 2 and bool(square[0, -1] != square[-1, 0]) and len(square.unique()) == 2
 
 
+def _without_bans(logits: torch.Tensor) -> torch.Tensor:
+    """A token that is ruled out, as padding may be, gets the lowest other logit. Its own would drown all the rest."""
+    banned = (logits <= _BANNED).flatten(0, 1).all(0)
+    if not 0 < banned.sum() < len(banned):
+        return logits
+    return torch.where(banned, logits[..., ~banned].amin(-1, keepdim=True), logits)
+
+
 @dataclass
 class Convention:
     with_targets: bool = False  # some models give logits for every position only then
     from_loss: bool = False  # and some only pass them to the loss
     last_only: bool = False  # and some never do, so each prefix is run in turn
+    drops_last: bool = False  # it cuts its own targets from the ids, so it is given one token more
     unbatched: bool = False
     time_first: bool = False
     mask: tuple[str, str] | None = None
@@ -99,6 +110,13 @@ class Subject:
             if name != "training" and (value is None or type(value) is int or type(value) is torch.Tensor)
             if not (isinstance(value, torch.Tensor) and value.requires_grad)
         ]
+        self.empty_caches: list[tuple[Any, Any]] = [
+            (value, value.copy())
+            for module in self.model.modules()
+            for name, value in vars(module).items()
+            if type(value) in (list, dict) and name not in _MODULE_INTERNALS
+            if all(item is None for item in (value.values() if isinstance(value, dict) else value))
+        ]
 
     def set_mode(self, training: bool) -> None:
         """A model's own `train` may be its training loop."""
@@ -112,6 +130,9 @@ class Subject:
         for holder, name, value in self.state:
             if name in holder and (value is not None or holder[name] is not None):
                 holder[name] = value.detach() if isinstance(value, torch.Tensor) and value.requires_grad else value
+        for cache, as_built in self.empty_caches:
+            cache.clear()
+            (cache.update if isinstance(cache, dict) else cache.extend)(as_built)
 
     @torch.no_grad()
     def use_weights(self, seed: int | None) -> None:
@@ -145,6 +166,7 @@ class Subject:
         }
 
         def arranged(rows: torch.Tensor) -> torch.Tensor:
+            rows = torch.cat([rows, rows[:, -1:]], 1) if how.drops_last else rows
             return (rows[0] if how.unbatched else rows.T if how.time_first else rows).clone(
                 memory_format=torch.contiguous_format
             )
@@ -154,6 +176,7 @@ class Subject:
         if self.mask_name and how.mask:
             given[self.mask_name] = _mask(how.mask, batch, length)
         self.forget()
+        Loss.latest_logits = None
         output = self.model(arranged(ids), **given)
         return (output, Loss.latest_logits) if how.from_loss else output
 
@@ -165,7 +188,10 @@ class Subject:
             if not tensor.is_floating_point() or not shape:
                 continue
             if self.convention.last_only:
-                if shape[:-1] in ((batch,), (batch, 1)) and shape[-1] >= self.table_rows - 4:
+                if (
+                    shape[:-1] in ((batch,), (batch, 1), () if batch == 1 else None)
+                    and shape[-1] >= self.table_rows - 4
+                ):
                     found.append(tensor.reshape(batch, 1, -1))
             elif shape == (batch, self.table_rows, length) and length != self.table_rows:
                 found.append(tensor.transpose(1, 2))
@@ -185,7 +211,7 @@ class Subject:
         if self.convention.unbatched and len(ids) > 1:
             return torch.cat([self.logits(row[None]) for row in ids])
         ends = range(1, ids.size(1) + 1) if self.convention.last_only else [ids.size(1)]
-        return torch.cat([self.logits_in(self.call(ids[:, :end]), len(ids), end) for end in ends], 1)
+        return _without_bans(torch.cat([self.logits_in(self.call(ids[:, :end]), len(ids), end) for end in ends], 1))
 
     def sample_ids(self, batch: int, length: int) -> torch.Tensor:
         return ordinary_ids(self.id_limit, (batch, length), torch.Generator().manual_seed(0))

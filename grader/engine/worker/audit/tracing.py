@@ -24,7 +24,7 @@ _KEEP_SCALE = set(
     squeeze unsqueeze flatten unflatten expand repeat repeat_interleave tile cat concat concatenate stack narrow select
     to type type_as view_as expand_as reshape_as float double cpu clone detach copy index_copy index_select tensor_split
     masked_fill where tril triu neg view_as_complex view_as_real complex add radd iadd sub isub max amax roll flip
-    dropout pad""".split()
+    dropout""".split()
 )
 ACTIVATION = re.compile(r"elu|silu|mish|glu|swish|sigmoid|tanh|erf|softplus|ndtr")
 _SUMS = ("add", "iadd", "radd")
@@ -117,7 +117,7 @@ class Trace(TorchFunctionMode):
         self.calls: list[ModuleCall] = []  # in the order in which they end
         self.attentions: list[dict[str, Any]] = []
         self.lookups: list[tuple[torch.Tensor, Place | None]] = []  # the tables that the ids index
-        self.linear_pairs: list[Place | None] = []  # a widening and a narrowing with nothing between them
+        self.linear_pairs: list[tuple[int, Place | None]] = []  # a widening from this width, narrowed again at once
         self.added: list[tuple[torch.Tensor, Place | None]] = []  # constants that are added before any attention
         self.unbiased_variance = False
         self.joined: dict[int, Place | None] = {}  # by depth, where attention's result is added to the stream
@@ -231,7 +231,7 @@ class Trace(TorchFunctionMode):
                 self.last_weights = weights
                 widths = (values[0].size(-1), output.size(-1))
                 if flows[0].straight_from == widths[::-1] and widths[0] > widths[1] and name == "linear":
-                    self.linear_pairs.append(place)
+                    self.linear_pairs.append((widths[1], place))
                 is_plain = all(isinstance(each._base if each._is_view() else each, nn.Parameter) for each in weights)
                 path = (*flow.path, self._crossing("linear", place))
                 return Flow(PROJECTED, sure=is_plain, path=path, straight_from=widths)
@@ -300,6 +300,7 @@ class Trace(TorchFunctionMode):
         attention = self._described(place, size=size, factor=float(factor), mixed=output.clone())
         attention |= {"sure": all(flow.sure for flow in queries_and_keys), "scaled at": place, "softmax at": place}
         attention |= {"built_in": "nn.MultiheadAttention" if is_layer else "F.scaled_dot_product_attention"}
+        attention |= {} if is_layer else {"keys": args[1].clone()}
         self.attentions.append(
             attention | {"mask": kwargs.get("attn_mask"), "is causal": bool(kwargs.get("is_causal"))}
         )
