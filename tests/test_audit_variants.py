@@ -41,6 +41,12 @@ class Talker(nn.Module):
     def forward(self, ids, mask=None):
         x = self.tokens(ids) + self.places(torch.arange(len(ids)))
         return self.head(x + self.attention(x, x, x, attn_mask=mask)[0])
+
+    def generate(self, ids, steps):
+        for _ in range(steps):
+            mask = nn.Transformer.generate_square_subsequent_mask(len(ids[-16:]))
+            ids = torch.cat([ids, self(ids[-16:], mask)[-1:].argmax(-1)])
+        return ids
 """
 
 
@@ -105,6 +111,7 @@ WRONG = [
         CACHED + "\nimport engine\nengine.initialize()\n",
         [(HEAD, HEAD + "        self.head.weight = self.tokens.weight\n")],
     ),
+    ("context-not-cropped", "def generate", ONE_ROW, [("len(ids[-16:])", "len(ids)"), ("self(ids[-16:]", "self(ids")]),
     ("memory-not-masked", "self.body(", LIBRARY, [("EncoderLayer", "DecoderLayer"), ("(x, causal)", "(x, x, causal)")]),
     (
         "no-mask",
@@ -191,7 +198,7 @@ RIGHT = {
         [("self.head(x)", "x")],
         ["no-future", "scale"],
     ),
-    "ids with no batch axis, and the mask from the caller": (ONE_ROW, [], ["shapes", "no-future", "uses-order"]),
+    "ids with no batch axis, and the mask from the caller": (ONE_ROW, [], ["shapes", "no-future", "generate"]),
     "targets cut from the ids, and only the loss returned": (
         LIBRARY,
         [
@@ -231,6 +238,11 @@ RIGHT = {
             ("scores.softmax(-1)", "(scores + self.slope * torch.arange(k.size(2))).softmax(-1)"),
         ],
         ["none-shared", "uses-order"],
+    ),
+    "the scale applied before the projections": (
+        CACHED,
+        [(" / q.size(-1) ** 0.5", ""), ("self.qkv(x)", "self.qkv(x / (x.size(-1) / 2) ** 0.25)")],
+        ["softmax-axis"],
     ),
     "a cache in a list": (
         LIBRARY,

@@ -69,6 +69,8 @@ def _choices(found: dict[str, Any]) -> list[str]:
         choices.append(f"The model leaves `{found['mask name']}` to its caller, so it was given one.")
     if found["convention"]["time_first"]:
         choices.append("It takes ids as (T, B), so it was given them that way.")
+    if found["convention"]["unbatched"]:
+        choices.append("It takes ids with no batch axis, so it was given one row at a time.")
     if found["convention"]["drops_last"]:
         choices.append("It drops the last token of its input, so it was given one more.")
     for name, failure in found["passed over"]:

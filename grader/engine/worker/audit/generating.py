@@ -84,7 +84,7 @@ def _arguments(built: Built, function: Callable[..., Any], prompt: torch.Tensor 
         elif name in is_count[:1]:
             given[name] = NEW_TOKENS
         elif _TOTAL.search(name) and not is_count:
-            given[name] = (len(prompt) if isinstance(prompt, str) else prompt.size(1)) + NEW_TOKENS
+            given[name] = (len(prompt) if isinstance(prompt, str) else prompt.size(-1)) + NEW_TOKENS
         elif role_of(name) == "context" and (name != "context" or has_prompt):
             given[name] = context
         elif _PROMPT.search(name) and not has_prompt:
@@ -138,7 +138,9 @@ def generate(
     """What the model was shown at each step, for a prompt of this length, and the error if there was one."""
     shown: list[torch.Tensor] = []
     text = "".join(itertools.islice(itertools.cycle(string.ascii_lowercase), length))
-    arguments = _arguments(built, function, text if as_text else built.subject.sample_ids(1, length), context)
+    ids = built.subject.sample_ids(1, length)
+    prompt = text if as_text else ids[0] if built.subject.convention.unbatched else ids
+    arguments = _arguments(built, function, prompt, context)
     built.subject.forget()
     try:
         with _watching(built, shown, stop_at_first, steering):

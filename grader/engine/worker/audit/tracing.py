@@ -234,7 +234,9 @@ class Trace(TorchFunctionMode):
                     self.linear_pairs.append((widths[1], place))
                 is_plain = all(isinstance(each._base if each._is_view() else each, nn.Parameter) for each in weights)
                 path = (*flow.path, self._crossing("linear", place))
-                return Flow(PROJECTED, sure=is_plain, path=path, straight_from=widths)
+                return Flow(
+                    PROJECTED, sure=is_plain and not self._was_just_scaled(flows[0]), path=path, straight_from=widths
+                )
         if name in ("layer_norm", "rms_norm"):
             return replace(flow, sure=False, path=(*flow.path, self._crossing("norm", place)))
         if name in ("softmax", "exp") and flow.kind == SCORES and flow.attention is not None:
@@ -251,6 +253,14 @@ class Trace(TorchFunctionMode):
         peers = [each for each in flows if each.kind == flow.kind]
         agree = all(each.factor == flow.factor and each.attention is flow.attention and each.sure for each in peers)
         return replace(flow, sure=agree and name in _KEEP_SCALE)
+
+    def _was_just_scaled(self, flow: Flow) -> bool:
+        """By a constant, in a module that is still running. That may be attention's scale, applied early."""
+        running = [call.name for call in self.running]
+        return any(
+            each.name in _POWERS and each.place == flow.scaled_at and each.module in running
+            for each in self.operations[-1:]
+        )
 
     def _described(self, place: Place | None, **facts: Any) -> dict[str, Any]:
         module = self.running[-1] if self.running else None
