@@ -1,11 +1,14 @@
 """What several katas ask of a function on tensors. A kata's own checks call these and give them their names."""
 
+import re
 from typing import Any
 
 from gptkata.grader.engine.judge.likeness import FORM_ONLY, difference
 from gptkata.grader.engine.judge.reference import parameter_names
-from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Trial
+from gptkata.grader.engine.judge.trial import TOLERANCE, Failure, Record, Trial
 from gptkata.grader.engine.worker import probes
+
+_MISFIT = r"^IndexError|size of tensor .* \(0\)|input of size 0"  # from reading past the end of a table
 
 
 def leaves_arguments_unchanged(trial: Trial, function: str, *args: Any) -> None:
@@ -62,4 +65,17 @@ def blame_second_pass(trial: Trial, mistake: str) -> None:
     An error about the generator itself, as from `len` or indexing, has another cause and says so already.
     """
     if trial.failure and not (trial.failure.crash and "'generator'" in trial.failure.crash.error):
+        trial.failure.mistake = mistake
+
+
+def blame_short_table(trial: Trial, mistake: str) -> None:
+    """Name an error about sizes in the latest call, which differs from calls that passed only by its far positions."""
+    failure = trial.failure
+    if failure and failure.record is trial.records[-1] and failure.crash and re.search(_MISFIT, failure.crash.error):
+        failure.mistake = mistake
+
+
+def blame_look_alike(trial: Trial, record: Record, wrong: Any, mistake: str) -> None:
+    """Name a mistake that magnifies rounding, so that two styles of it agree only roughly, and only on a small call."""
+    if trial.failure and not difference(record.got, wrong, 1e-2):
         trial.failure.mistake = mistake

@@ -137,7 +137,10 @@ def expands(trial: Trial) -> None:
     for ids in ([256, 33], [257], [32, 259, 10, 258, 72, 0, 32], []):
         trial.compare("decode", ids, merges)
     trial.compare("decode", [104, 105], [])
+    passed_so_far = not trial.failure
     trial.compare("decode", [257, 256], _spelled(_letters(trial), "e+f f+ef"))
+    if passed_so_far and trial.failure and trial.records[-1].got == trial.reference("decode", [257, 256], merges):
+        trial.failure.mistake = "bpe-table-outlives-its-merges"
 
 
 @check(expands)
@@ -156,6 +159,9 @@ def invalid_bytes(trial: Trial) -> None:
     three = _wide(trial)[1].encode()
     trial.compare("decode", [104, three[1], 105], [])
     trial.compare("decode", [*three, 256], [(three[0], three[1])])
+    # No text holds the bytes from 245 up, so only a model's ids reach them.
+    trial.compare("decode", [254, 104, 255, 256], [(104, 105)])
+    trial.compare("decode", [*range(257)], [(1, 2)])
 
 
 @check(encodes_any_text, invalid_bytes)

@@ -3,6 +3,7 @@ from typing import Any
 import torch
 
 from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.worker.probes import named_parts
 from gptkata.grader.katas.function_checks import leaves_arguments_unchanged, passes_gradients_back
 
 from . import probes
@@ -44,7 +45,9 @@ def _about(layer: tuple[Any, ...]) -> str:
 def routes(trial: Trial) -> None:
     """route picks the k best experts, with weights that sum to one"""
     for tokens, experts, k in ((3, 5, 2), (7, 6, 3), (4, 3, 1), (1, 4, 4)):
-        trial.compare("route", _logits(trial, tokens, experts), k)
+        arguments = (_logits(trial, tokens, experts), k)
+        names = ["tensor of weights", "tensor of chosen experts"]
+        trial.compare("route", names, *arguments, via=named_parts, about=trial.describe("route", arguments))
     leaves_arguments_unchanged(trial, "route", _logits(trial, 4), 2)
 
 

@@ -2,7 +2,12 @@ import torch
 
 from gptkata.grader.engine.judge.trial import Trial, check
 from gptkata.grader.katas.attention_checks import qkv
-from gptkata.grader.katas.function_checks import is_differentiable_and_pure, keeps_dtype
+from gptkata.grader.katas.function_checks import (
+    blame_look_alike,
+    blame_short_table,
+    is_differentiable_and_pure,
+    keeps_dtype,
+)
 
 
 @check()
@@ -15,6 +20,9 @@ def rotation(trial: Trial) -> None:
     trial.compare("rope", trial.randn(2, 3, 7, 10))
     trial.compare("rope", trial.randn(3, 4, 5, 2))
     trial.compare("rope", trial.randn(1, 2, 40, 12))
+    if trial.failure:
+        small = trial.records[1]
+        blame_look_alike(trial, small, trial.reference("rope", *small.call.args, 0, 1e-4), "rope-frequencies-grow")
 
 
 @check(rotation)
@@ -37,6 +45,7 @@ def far_positions(trial: Trial) -> None:
     start = trial.random.randrange(8100, 8188)
     # Out here float32 rounds an angle by up to 1e-3, and bfloat16 rounds a result by up to 1e-2 of the largest.
     trial.compare("rope", trial.randn(2, 3, 5, 8), start, tolerance=1e-2)
+    blame_short_table(trial, "rope-table-too-short")
     about = f"rope(x (2, 3, 5, 8) in bfloat16, {start})"
     trial.compare("rope", trial.randn(2, 3, 5, 8).bfloat16(), start, about=about, tolerance=4e-2)
     keeps_dtype(trial, "rope-dtype-not-restored")

@@ -1,5 +1,5 @@
 from gptkata.grader.engine.judge.trial import Trial, check
-from gptkata.grader.katas.function_checks import is_differentiable_and_pure
+from gptkata.grader.katas.function_checks import blame_look_alike, blame_short_table, is_differentiable_and_pure
 
 
 @check()
@@ -7,6 +7,9 @@ def table(trial: Trial) -> None:
     """each pair of channels is the sine and cosine of one angle"""
     for length, width in ((3, 4), (7, 10), (1, 6), (5, 2), (trial.random.randrange(33, 60), 32)):
         trial.compare("sinusoidal_table", length, width)
+    if trial.failure:
+        growing = trial.reference("sinusoidal_table", 3, 4, 1e-4)
+        blame_look_alike(trial, trial.records[0], growing, "sinusoid-frequencies-grow")
 
 
 @check(table)
@@ -38,6 +41,7 @@ def offset(trial: Trial) -> None:
     trial.compare("add_positions", trial.randn(2, 5, 6), trial.random.randrange(7, 40))
     # Out here float32 rounds an angle by up to 1e-3.
     trial.compare("add_positions", trial.randn(2, 5, 6), trial.random.randrange(4900, 4996), tolerance=5e-3)
+    blame_short_table(trial, "sinusoid-table-too-short")
 
 
 @check(offset)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import torch
 from torch.nn.functional import one_hot
 
-from gptkata.grader.engine.judge.trial import Failure, Trial, check
+from gptkata.grader.engine.judge.trial import Failure, Trial, Undecided, check
 from gptkata.grader.katas.chance import fits
 
 from . import laws, probes
@@ -169,6 +169,8 @@ def extra_token(trial: Trial) -> None:
 @check(perfect_draft)
 def first_rejection(trial: Trial) -> None:
     """each row stops at its own first rejection"""
+    if trial.failed(replacement) and trial.named:
+        raise Undecided  # a wrong replacement may be random even with sure models, and look like another by chance
     _compare(trial, "speculate", 2, [[1], [], [0], [3]], 4)
 
 

@@ -73,11 +73,13 @@ def causal_tiles(trial: Trial) -> None:
 
 @check(causal_tiles)
 def large_scores(trial: Trial) -> None:
-    """scores near ±900 are safe, and no argument is changed"""
+    """scores near ±1000 are safe, and no argument is changed"""
     q, k, v = qkv(trial, 3, 2, 7, 4)
-    q[..., 0], k[..., 0] = torch.tensor([0.0, 60, -60])[:, None, None], 30  # adds 0 or ±60 * 30 / √4 to each score
+    # Channel 0 adds 0 or ±998 to each score, and the others at most 1.5: the very edge of the stub's range.
+    q, k = q.clamp(-1, 1), k.clamp(-1, 1)
+    q[..., 0], k[..., 0] = torch.tensor([0.0, 998, -998])[:, None, None] / 16, 32
     for causal in (False, True):
-        about = f"tiled_attention with causal={causal}, and scores near 0, 900 and -900 in the batch's three rows"
+        about = f"tiled_attention with causal={causal}, and scores near 0, 998 and -998 in the batch's three rows"
         trial.compare("tiled_attention", q, k, v, 3, causal, about=about, tolerance=ROUNDING_NEAR_1000)
     if not trial.failure:
         leaves_arguments_unchanged(trial, "tiled_attention", *qkv(trial, 2, 3, 5, 6), 2, True)

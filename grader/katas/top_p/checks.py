@@ -56,6 +56,8 @@ def temperature(trial: Trial) -> None:
     """the temperature acts before the nucleus is chosen"""
     for rows, vocab, top_p, heat in ((3, 6, 0.8, 0.4), (7, 9, 0.85, 3.0), (5, 12, 0.7, 0.05), (4, 8, 0.9, 100.0)):
         _compare(trial, rows, vocab, top_p, heat)
+    if not trial.failed(keeps_everything):  # many answers have a path of their own for top_p 1
+        _compare(trial, 2, 5, 1.0, 0.4)
 
 
 @check(best_stays, temperature)
@@ -69,7 +71,11 @@ def tail_is_zero(trial: Trial) -> None:
 @check(best_stays, temperature)
 def large_logits(trial: Trial) -> None:
     """large logits don't overflow, and are left unchanged"""
-    logits = _logits(trial, 3, 6, 0.8, 0.5) + torch.tensor([[980.0], [-980.0], [0.0]])
-    trial.compare("top_p_probs", logits, 0.8, 0.5, about="top_p_probs(logits near ±1e3, 0.8, 0.5)", tolerance=2e-3)
-    for options in ((0.6,), (0.6, 0.5)):
+    # Dividing by a power of two is exact, so only a log-sum-exp rounds, by under 5e-4.
+    for top_p, heat in ((0.8, 0.5), (0.8, 0.0625), (1.0, 0.5)):
+        if top_p < 1 or not trial.failed(keeps_everything):
+            logits = _logits(trial, 3, 6, top_p, heat) + torch.tensor([[980.0], [-980.0], [0.0]])
+            about = f"top_p_probs(logits near ±1e3, {top_p}, {heat})"
+            trial.compare("top_p_probs", logits, top_p, heat, about=about, tolerance=2e-3)
+    for options in ((0.6,), (0.6, 0.5), (1.0, 0.5)):
         leaves_arguments_unchanged(trial, "top_p_probs", _logits(trial, 2, 5, *options), *options)
