@@ -37,6 +37,8 @@ def _is_attending(origin: dict[str, Any]) -> bool:
 
 
 def _leak_fault(origin: dict[str, Any]) -> str:
+    if origin.get("reads the memory"):
+        return "memory-not-masked"
     if _is_attending(origin):
         return mask_fault(origin["attention"]) or "future-leak"
     if _RESHAPING.search(origin["operation"]) and origin["module attends"]:
@@ -84,6 +86,9 @@ def rows_apart(inquiry: Inquiry) -> None:
         inquiry.fault(
             "positions-along-batch" if spot else "rows-mix", "A row's logits change with its place in the batch.", spot
         )
+    elif not (inquiry.survey["is random"] or inquiry.mentions("capacity") or inquiry.found("fixed-batch")):
+        if (alone := _alone(inquiry, ids[:1])) is not None and difference(alone, before[:1], 10 * TOLERANCE):
+            inquiry.fault("depends-on-batch-size", f"A row gets other logits alone than in a batch of {len(ids)}.")
 
 
 @check

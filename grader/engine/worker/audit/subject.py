@@ -90,6 +90,7 @@ class Subject:
         masks = sorted(filter(_MASK.search, names), key=lambda name: ("mask" not in name, "causal" not in name))
         self.mask_name = next(iter(masks), None)
         self.as_built = {weight: weight.detach().clone() for weight in self.model.parameters()}
+        self.untouched = [each for each in self.as_built if each.ndim > 1 and not each._version and not each.any()]
         self.state: list[tuple[dict[str, Any], str, Any]] = [
             (holder, name, value)
             for module in self.model.modules()
@@ -98,6 +99,13 @@ class Subject:
             if name != "training" and (value is None or type(value) is int or type(value) is torch.Tensor)
             if not (isinstance(value, torch.Tensor) and value.requires_grad)
         ]
+
+    def set_mode(self, training: bool) -> None:
+        """A model's own `train` may be its training loop."""
+        if [each.name for each in parameters_of(self.model.train)] == ["mode"]:
+            self.model.train(training)
+        else:
+            nn.Module.train(self.model, training)
 
     def forget(self) -> None:
         """Empty any cache of keys and values, so that each call stands alone."""
