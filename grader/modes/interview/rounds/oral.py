@@ -10,6 +10,7 @@ from gptkata.grader.modes.interview.plan import Plan
 from gptkata.grader.modes.interview.record import Interview
 from gptkata.grader.modes.interview.rounds import MAX_SCORE, Assessment
 from gptkata.grader.modes.practice.checking import Grade
+from gptkata.grader.modes.saved_text import encoding_of
 from gptkata.grader.results.interview import Answer, ScoreLine, Section
 
 FILE = "answers.txt"
@@ -40,16 +41,8 @@ def budgets(plan: Plan) -> list[tuple[str, str, float]]:
     return [("questions", FILE, 1.0)]
 
 
-def _encoding(content: bytes) -> str:
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16"
-    if b"\0" in content[:2]:  # UTF-16 with no byte order mark, as Vim and iconv can write
-        return "utf-16-le" if content[0] else "utf-16-be"
-    return "utf-8-sig"
-
-
 def _written(content: bytes) -> dict[int, str]:
-    lines = content.decode(_encoding(content), "replace").splitlines()
+    lines = content.decode(encoding_of(content) or "utf-8", "replace").splitlines()
     text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     return {int(number): typed.strip() for number, typed in _ANSWER.findall(text) if typed.strip()}
 
