@@ -2,7 +2,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: start test lint benchmark
+.PHONY: start test lint lint-style lint-kit lint-katas benchmark
 
 # A new workspace fails its first check, so only a status above 1 is an error.
 start: .venv/installed
@@ -11,19 +11,25 @@ start: .venv/installed
 	@printf '\nTo go on, run: . $(BIN)/activate && gptkata\n'
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
-# mypy finds a package by its folder's name, so it is shown the checkout through a link.
-lint: .venv/installed-dev
+lint: lint-style lint-kit lint-katas
+
+lint-style: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
+
+# mypy finds a package by its folder's name, so it is shown the checkout through a link.
+lint-kit: .venv/installed-dev
 	mkdir -p .venv/mypy && ln -sfn "$(CURDIR)" .venv/mypy/gptkata
 	cd .venv/mypy && MYPYPATH=. ../bin/mypy --config-file gptkata/pyproject.toml --explicit-package-bases \
 		gptkata/__init__.py gptkata/cli.py gptkata/grader gptkata/benchmarks
+
+lint-katas: .venv/installed-dev
 	$(BIN)/mypy --explicit-package-bases --cache-dir .venv/mypy/katas --ignore-missing-imports solutions exercises
 
 benchmark: .venv/installed-dev
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	for name in run follow_ups audit training classroom; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,5 +38,5 @@ benchmark: .venv/installed-dev
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@

@@ -10,9 +10,9 @@ def as_bytes(files):
     return {name: text.encode() for name, text in files.items()}
 
 
-def grade_class(path, out, *options, status=0, **run_options):
-    """Returns grades.json, with its students by id."""
-    done = gptkata("grade", path, "--out", out, *options, **run_options)
+def grade_class(path, out, *options, status=0, jobs=1, **run_options):
+    """Returns grades.json, with its students by id. Each job costs an import of torch."""
+    done = gptkata("grade", path, "--out", out, "--jobs", jobs, *options, **run_options)
     assert done.returncode == status, done.stdout + done.stderr
     result = json.loads((out / "grades.json").read_bytes())
     return result | {"students": {student["id"]: student for student in result["students"]}, "printed": done.stdout}

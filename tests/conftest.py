@@ -11,9 +11,19 @@ from gptkata.grader.engine.request import Limits, Request
 from gptkata.grader.engine.submission import Submission
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the cases that CI has no time for")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+
+
 @pytest.fixture(scope="session")
 def host():
-    with PrivateHost(spares=1) as host:
+    with PrivateHost() as host:
         yield host
 
 

@@ -3,6 +3,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from gptkata.grader.engine.catalogue import apply_edits
 from gptkata.grader.engine.kata import all_katas, core_track, find_kata
 from gptkata.grader.modes.practice import workspace
@@ -11,6 +13,10 @@ ANSWERS = Path(__file__).parent / "answers"
 COMMAND = [sys.executable, "-P", "-m", "gptkata.cli"]
 ALL_SOLUTIONS = {kata.file: kata.solution.read_text(encoding="utf-8") for kata in all_katas()}
 SOLUTIONS = {kata.file: ALL_SOLUTIONS[kata.file] for kata in core_track()}
+
+
+def thorough_if(condition):
+    return [pytest.mark.thorough] if condition else []
 
 
 def files_in(folder):

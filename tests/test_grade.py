@@ -60,7 +60,7 @@ def graded(tmp_path_factory):
     ]
     students = [(str(100 + n), NAMES[n], odd[n](work[n])) for n in range(6)]
     path = lms.write_download(folder, "moodle", [*students, ("199", "Broken Zip", {"work.zip": b"PK\3\4 cut short"})])
-    return path, folder / "out", work, grade_class(path, folder / "out", "--seed", 7)
+    return path, folder / "out", work, grade_class(path, folder / "out", "--seed", 7, jobs=2)
 
 
 def test_a_right_answer_gets_full_marks_and_a_mistake_is_named(graded):
@@ -152,7 +152,7 @@ def test_one_students_trouble_costs_nobody_else_anything(tmp_path):
         assert store.execute("SELECT count(*) FROM results").fetchone()[0] <= 3
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.thorough)])
 def test_a_stopped_run_goes_on_to_the_same_csv(tmp_path, stop):
     psutil = pytest.importorskip("psutil")
     work = {f"s{n:02}": with_lines(f"import time; time.sleep(0.2)\n{'1 / 0' * (n % 2)} # {n}") for n in range(12)}

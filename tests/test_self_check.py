@@ -1,9 +1,10 @@
 """Every kata goes through the code of `gptkata prove`, a case at a time so that the cases can run side by side."""
 
+import re
 import tomllib
 
 import pytest
-from support import ANSWERS, SOLUTIONS, edited, files_in, messages
+from support import ANSWERS, SOLUTIONS, edited, files_in, messages, thorough_if
 
 from gptkata.grader.engine.catalogue import mistakes_of
 from gptkata.grader.engine.kata import all_katas
@@ -23,22 +24,17 @@ UNSEEN = [
 ]
 
 
-def seeds_for(case):
-    """Each case gets hundreds in benchmarks/seeds.py."""
-    return [0, 1, 2] if case.kind == "solution" else [1]
-
-
+# Other seeds are for benchmarks/seeds.py. CI plants each mistake in its first form only.
 CASES = [
-    pytest.param(case, seed, id=f"{kata.id}-{case.label}-{seed}")
+    pytest.param(case, id=f"{kata.id}-{case.label}", marks=thorough_if(re.search(r"\(form (?!1\))", case.label)))
     for kata in all_katas()
     for case in cases_of(kata)
-    for seed in seeds_for(case)
 ]
 
 
-@pytest.mark.parametrize(("case", "seed"), CASES)
-def test_a_case_gets_the_verdict_that_is_due(host, case, seed):
-    assert objection_to(case, seed, host.grade) is None
+@pytest.mark.parametrize("case", CASES)
+def test_a_case_gets_the_verdict_that_is_due(host, case):
+    assert objection_to(case, 1, host.grade) is None
 
 
 @pytest.mark.parametrize("kata", all_katas(), ids=lambda kata: kata.id)

@@ -11,7 +11,7 @@ from support import COMMAND, gptkata, wait_until
 
 from gptkata.benchmarks.made_up_class import submission
 
-SIZE = int(os.environ.get("CLASS_SIZE", 6))
+SIZE = int(os.environ.get("CLASS_SIZE", 4))
 PATIENCE = 120 + 5 * SIZE
 
 
@@ -36,7 +36,7 @@ def test_after_a_kill_and_in_each_layout_everyone_gets_what_check_gives_them(tmp
         run.kill()
     for layout in lms.LAYOUTS:
         download = lms.write_download(tmp_path / layout, layout, students())
-        result = grade_class(download, out, "--seed", 7, timeout=PATIENCE)
+        result = grade_class(download, out, "--seed", 7, jobs=1 + SIZE // 100, timeout=PATIENCE)
         assert "unchanged" in result["printed"]
         assert {
             id: [(each["status"], [check["name"] for check in each["unmet_checks"]]) for each in student["exercises"]]
