@@ -1,6 +1,7 @@
 PYTHON ?= python3
-TORCH ?= torch==2.13.0
 BIN := .venv/bin
+# uv fetches torch's several GB side by side. A confined worker can't save bytecode, so it is compiled now.
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable
 
 .PHONY: start test lint lint-style lint-kit lint-katas benchmark
 
@@ -33,10 +34,10 @@ benchmark: .venv/installed-dev
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet uv
+	$(INSTALL) .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	touch $@

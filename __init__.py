@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gptkata.grader.results import RunResult
 
 
-def check(*steps: str | int, dir: str | os.PathLike[str] | None = None, seed: int | None = None) -> "RunResult":
+def check(*steps: str | int, dir: str | os.PathLike[str] | None = None, seed: int | None = None) -> RunResult:
     """Check some steps, or with none the core track. The result displays itself, and has `passed` and `steps`."""
     from gptkata.grader.modes.practice import notebook
 

@@ -44,7 +44,7 @@ class _Commands(click.Group):
             raise _Stop(str(problem), 2) from None
         except KeyboardInterrupt:
             raise _Stop("Interrupted.", 130) from None
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        except click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError:
             raise
         except OSError as error:
             raise _Stop(f"{error.filename or 'The system refused'}: {error.strerror or error}.", 2) from None

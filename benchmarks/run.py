@@ -158,6 +158,7 @@ def own_workspace() -> Iterator[None]:
     """Makes a solved workspace the current folder, with a background host of its own that is warm."""
     with tempfile.TemporaryDirectory(prefix="gk") as folder:
         os.environ.pop("CI", None)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed kit has its bytecode
         os.environ["XDG_RUNTIME_DIR"] = os.environ["GPTKATA_HOME"] = folder
         os.chdir(folder)
         workspace.create(Path())

@@ -157,7 +157,7 @@ def conduct(interview: Interview) -> None:
     """Go on from wherever the interview has got to."""
     try:
         _play(interview)
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         pass
     finally:  # also before an error, which would otherwise run on from the clock's line
         click.echo("\n")

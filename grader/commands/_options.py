@@ -69,7 +69,7 @@ def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:
         raise
 
 
-def locate(step: str | None, folder: Path | None) -> tuple[Path, "Kata"]:
+def locate(step: str | None, folder: Path | None) -> tuple[Path, Kata]:
     """The workspace, and the step that was named or else the current one."""
     from gptkata.grader.engine.kata import find_kata
     from gptkata.grader.modes.practice.progress import Progress
@@ -96,6 +96,6 @@ def warn(message: str) -> None:
     click.echo(message, err=True)
 
 
-def note_if_unrecorded(progress: "Progress") -> None:
+def note_if_unrecorded(progress: Progress) -> None:
     if not progress.history.is_kept:
         warn("No progress is kept in this folder. If it is yours, `gptkata init` starts that and overwrites nothing.")

@@ -75,7 +75,7 @@ def command(
     raise click.exceptions.Exit(0 if run.passed else 1)
 
 
-def _held(group: str, folder: Path) -> list["Kata"]:
+def _held(group: str, folder: Path) -> list[Kata]:
     from gptkata.grader.engine.kata import katas_named, spelled
     from gptkata.grader.modes.practice.follow_ups import katas_in
     from gptkata.grader.results import UsageProblem
@@ -86,7 +86,7 @@ def _held(group: str, folder: Path) -> list["Kata"]:
     raise UsageProblem(f"The workspace has no exercise of that group. `gptkata add {spelled(group)}` writes them.")
 
 
-def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None) -> None:
+def _present(run: RunResult, folder: Path, as_json: bool, report: Path | None) -> None:
     from gptkata.grader.reports.as_json import run_as_json
     from gptkata.grader.reports.terminal import render_run
 
@@ -101,7 +101,7 @@ def _present(run: "RunResult", folder: Path, as_json: bool, report: Path | None)
         warn(f"Wrote {report}")
 
 
-def _next_move(run: "RunResult", folder: Path) -> str:
+def _next_move(run: RunResult, folder: Path) -> str:
     import os
 
     from gptkata.grader.engine.kata import core_track, find_kata
@@ -127,7 +127,7 @@ def _next_move(run: "RunResult", folder: Path) -> str:
     return f"gptkata hint {step.id}" if step.status == "fail" else f"put that right, then gptkata check {step.id}"
 
 
-def _debug(folder: Path, katas: list["Kata"], seed: int | None, cold: bool) -> "RunResult":
+def _debug(folder: Path, katas: list[Kata], seed: int | None, cold: bool) -> RunResult:
     from gptkata.grader.engine import warm
     from gptkata.grader.engine.request import Request, fresh_seed
     from gptkata.grader.engine.submission import Submission

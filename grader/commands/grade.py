@@ -77,7 +77,7 @@ def command(
     raise click.exceptions.Exit(3 if grading.result.has_faults else 0)
 
 
-def _with_progress(feedbacks: Iterator["Feedback"], total: int) -> Iterator["Feedback"]:
+def _with_progress(feedbacks: Iterator[Feedback], total: int) -> Iterator[Feedback]:
     from rich import progress
     from rich.console import Console
 
@@ -91,7 +91,7 @@ def _with_progress(feedbacks: Iterator["Feedback"], total: int) -> Iterator["Fee
         raise
 
 
-def _write_results(result: "ClassResult", roster: "Roster | None", output: "Output") -> dict[str, str]:
+def _write_results(result: ClassResult, roster: Roster | None, output: Output) -> dict[str, str]:
     """Returns the paths worth telling, each with what it is for."""
     import json
 

@@ -39,7 +39,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def _begin(folder: Path | None, **options: Any) -> "Interview":
+def _begin(folder: Path | None, **options: Any) -> Interview:
     from gptkata.grader.modes.interview import running, snapshots
     from gptkata.grader.modes.interview.plan import make_plan
 
@@ -48,7 +48,7 @@ def _begin(folder: Path | None, **options: Any) -> "Interview":
     return interview
 
 
-def _finished(folder: Path | None) -> "Interview":
+def _finished(folder: Path | None) -> Interview:
     from gptkata.grader.modes.interview import finishing, places
     from gptkata.grader.results import UsageProblem
 

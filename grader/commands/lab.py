@@ -77,7 +77,7 @@ def command(
         click.echo(f"\nWrote {as_text(near(page))}")
 
 
-def _list(questions: dict[str, "Question"], as_json: bool) -> None:
+def _list(questions: dict[str, Question], as_json: bool) -> None:
     from gptkata.grader.reports.as_json import SCHEMA
 
     if as_json:
@@ -87,17 +87,17 @@ def _list(questions: dict[str, "Question"], as_json: bool) -> None:
         click.echo(f"  next: gptkata lab {next(iter(questions))}")
 
 
-def _letters(question: "Question") -> str:
+def _letters(question: Question) -> str:
     return f"a letter from a to {ascii_lowercase[len(question.choices) - 1]}"
 
 
-def _choice(question: "Question", typed: str) -> int | None:
+def _choice(question: Question, typed: str) -> int | None:
     """By its letter, or typed out."""
     typed = typed.strip().lower().strip("().")
     return next((i for i, text in enumerate(question.choices) if typed in (ascii_lowercase[i], text.lower())), None)
 
 
-def _ask(question: "Question") -> int | None:
+def _ask(question: Question) -> int | None:
     from gptkata.grader.commands._asking import read_line
 
     while typed := read_line("Your prediction, or Enter to skip > "):
@@ -108,7 +108,7 @@ def _ask(question: "Question") -> int | None:
 
 
 @contextmanager
-def _progress_bar(hidden: bool) -> Iterator["Progress"]:
+def _progress_bar(hidden: bool) -> Iterator[Progress]:
     from rich.console import Console
     from rich.progress import Progress as Bars
 

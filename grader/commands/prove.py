@@ -42,7 +42,7 @@ def command(target: str, seeds: int, as_json: bool) -> None:
     raise click.exceptions.Exit(0 if proved == len(proofs) else 1)
 
 
-def _katas_in(target: str) -> list["Kata"]:
+def _katas_in(target: str) -> list[Kata]:
     from gptkata.grader.engine.kata import KATAS, katas_named
     from gptkata.grader.engine.private import is_kata, load_private
 

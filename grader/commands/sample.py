@@ -85,7 +85,7 @@ def command(
             _stream(source.writer, prompt, options)
 
 
-def _stream(writer: "Writer", prompt: str, options: "SampleOptions") -> None:
+def _stream(writer: Writer, prompt: str, options: SampleOptions) -> None:
     from gptkata.grader.reports.terminal import as_text, style
 
     pieces = writer.stream(prompt, options)
@@ -97,7 +97,7 @@ def _stream(writer: "Writer", prompt: str, options: "SampleOptions") -> None:
         click.echo()
 
 
-def _converse(writer: "Writer", first: str, options: "SampleOptions") -> None:
+def _converse(writer: Writer, first: str, options: SampleOptions) -> None:
     from dataclasses import replace
 
     from gptkata.grader.commands._asking import read_line

@@ -23,7 +23,7 @@ class HostGone(Exception):
     pass
 
 
-def start_host(settings: dict[str, Any], **streams: Any) -> "subprocess.Popen[bytes]":
+def start_host(settings: dict[str, Any], **streams: Any) -> subprocess.Popen[bytes]:
     import subprocess
 
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
@@ -58,7 +58,7 @@ class PrivateHost:
         self,
         spares: int = 0,
         fork: bool = CAN_FORK,
-        private_katas: "Path | None" = None,
+        private_katas: Path | None = None,
         steps_at_once: int | None = None,
         as_nobody: bool = False,
     ) -> None:

@@ -15,7 +15,7 @@ KATAS = KIT / "grader" / "katas"
 GROUPS = ["Core", "By hand", "Tokens", "Attention", "Architecture", "Training", "Inference", "Arithmetic"]
 DIFFICULTIES = ["easy", "medium", "hard"]
 EVERYTHING = "all"
-_private: list["Kata"] = []
+_private: list[Kata] = []
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class Kata:
         """The contents of kata.toml."""
         return read_toml(self.folder / "kata.toml")
 
-    def builds_on(self, other: "Kata") -> bool:
+    def builds_on(self, other: Kata) -> bool:
         """Whether `other` is an earlier step, which the kit may lend in place of the learner's."""
         return other.number is not None and (self.number is None or other.number < self.number)
 

@@ -50,7 +50,7 @@ class Request:
         return data
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Request":
+    def from_dict(cls, data: dict[str, Any]) -> Request:
         files = {name: text.encode("latin-1") for name, text in data["submission"]["files"].items()}
         submission = Submission(files, data["submission"]["problems"])
         audit = data["audit"] and AuditOrder(**data["audit"])

@@ -20,7 +20,7 @@ LIBRARIES = sys.stdlib_module_names | {"torch", "numpy"}
 MAX_PACKAGE_DEPTH = 20
 # Python's parser takes quadratic memory over an endless dotted name, so that is left to the worker and its limits.
 _ENDLESS_NAME = re.compile(rb"(?:\.[\s\\]*+[\w\x80-\xff]++[\s\\]*+){200}")
-_ONE_PARSE_AT_A_TIME = threading.Lock()  # in Python 3.11, threads in ast.parse share one depth counter
+_ONE_PARSE_AT_A_TIME = threading.Lock()  # catch_warnings changes a filter that all threads share
 
 Fetch = Callable[[str], bytes | None]  # a file's content by its relative path, or None if there is no such file
 
@@ -54,7 +54,7 @@ def files_imported_by(name: str, source: bytes) -> list[str]:
     try:
         with _ONE_PARSE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return []  # the worker reports it, with the line
     paths = set()
     for dotted in _imported_names(tree, name.split("/")[:-1]):
@@ -92,12 +92,12 @@ class Submission:
     problems: dict[str, str] = field(default_factory=dict)  # files that exist but can't be used, and why
 
     @classmethod
-    def read(cls, folder: Path, katas: Iterable[Kata], other_steps: bool = True) -> "Submission":
+    def read(cls, folder: Path, katas: Iterable[Kata], other_steps: bool = True) -> Submission:
         """Without `other_steps` it holds the katas' own files and helpers, which is enough for `digest`."""
         return cls.collect(lambda name: _read_if_present(folder / name), katas, other_steps)
 
     @classmethod
-    def collect(cls, fetch: Fetch, katas: Iterable[Kata], other_steps: bool = True) -> "Submission":
+    def collect(cls, fetch: Fetch, katas: Iterable[Kata], other_steps: bool = True) -> Submission:
         """Like `read`, for files that do not lie in one folder under their proper names."""
         submission = cls()
         pending = [kata.file for kata in katas]

@@ -37,7 +37,7 @@ def _connect(path: str) -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
     try:
         connection.connect(path)
-    except (FileNotFoundError, ConnectionRefusedError):
+    except FileNotFoundError, ConnectionRefusedError:
         connection.close()
         return None
     return connection
@@ -77,7 +77,7 @@ def _ask(message: dict[str, Any], start: bool) -> dict[str, Any] | None:
             return None
         with connection, connection.makefile("rwb") as stream:
             return ask(stream, stream, message)  # type: ignore[arg-type]
-    except (HostGone, OSError):
+    except HostGone, OSError:
         return None
 
 

@@ -15,7 +15,9 @@ def opened(path: Path, version: int, schema: str | None, advice: str) -> Iterato
     """`schema` is run on a new file, and must bear being run twice. With none, the file must be there already."""
     address = path if schema else f"{path.absolute().as_uri()}?mode=rw"
     try:
-        connection = sqlite3.connect(address, _WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None, uri=not schema)
+        connection = sqlite3.connect(
+            address, timeout=_WAIT_FOR_OTHER_WRITER_SECONDS, isolation_level=None, uri=not schema
+        )
         with closing(connection):
             found = connection.execute("PRAGMA user_version").fetchone()[0]
             if found > version:

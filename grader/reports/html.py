@@ -64,7 +64,7 @@ def _number(value: Any) -> float:
         return float(value)
     except OverflowError:
         return math.inf if value > 0 else -math.inf
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
 
 
@@ -116,7 +116,7 @@ class _Axis:
     end: float
 
     @classmethod
-    def covering(cls, low: float, high: float, start: float, end: float, finest: float) -> "_Axis":
+    def covering(cls, low: float, high: float, start: float, end: float, finest: float) -> _Axis:
         rough = max((high - low) / 6, finest)
         power = 10.0 ** math.floor(math.log10(rough))
         gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -188,4 +188,4 @@ def _bars(series: dict[str, Any]) -> list[tuple[str, bool, list[_Bar]]]:
         figure = f"{size:,.0f}" if size.is_integer() and abs(size) < 1e15 else _brief(size)
         return _Bar(label, figure, round(100 * max(size, 0) / longest, 1) if _drawable(size) else 0)
 
-    return [(part, len(set(row)) > 1, list(map(bar, series, row))) for part, row in sizes.items()]
+    return [(part, len(set(row)) > 1, list(map(bar, series, row, strict=False))) for part, row in sizes.items()]

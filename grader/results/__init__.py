@@ -72,7 +72,7 @@ class RunResult:
         return bool(self.steps) and all(step.status == "pass" for step in self.steps)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "RunResult":
+    def from_dict(cls, data: dict[str, Any]) -> RunResult:
         """The inverse of `dataclasses.asdict`."""
 
         def check(fields: dict[str, Any]) -> CheckResult:

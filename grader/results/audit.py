@@ -77,7 +77,7 @@ class Audit:
         return "error" if self.problem else "fail" if self.faults else "pass"
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Audit":
+    def from_dict(cls, data: dict[str, Any]) -> Audit:
         """The inverse of `dataclasses.asdict`."""
 
         def check(fields: dict[str, Any]) -> AuditCheck:

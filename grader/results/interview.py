@@ -102,7 +102,7 @@ class Debrief:
         return {each.id: each.title for each in self.findings if each.id and not (each.fixed and each.lines)}
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Debrief":
+    def from_dict(cls, data: dict[str, Any]) -> Debrief:
         """The inverse of `dataclasses.asdict`."""
         parts = {"lines": ScoreLine, "findings": Finding, "answers": Answer, "timeline": Stage, "earlier": Earlier}
         nested: dict[str, Any] = {name: [kind(**each) for each in data[name]] for name, kind in parts.items()}

@@ -11,7 +11,7 @@ class Curve:
     y: list[float]
 
     @classmethod
-    def of_losses(cls, name: str, losses: list[float], points: int = 100) -> "Curve":
+    def of_losses(cls, name: str, losses: list[float], points: int = 100) -> Curve:
         """The first loss as it was, then means over runs of steps, so that noise does not hide the trend."""
         size = max(1, len(losses) // points)
         runs = [(start, losses[start : start + size]) for start in range(1, len(losses), size)]

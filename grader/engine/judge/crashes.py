@@ -55,7 +55,7 @@ class Crash:
     doubt: str = ""  # see StepResult
 
     @classmethod
-    def from_exception(cls, reported: dict[str, Any]) -> "Crash":
+    def from_exception(cls, reported: dict[str, Any]) -> Crash:
         error = f"{reported['type']}: {reported['text']}".removesuffix(": ")[:700]
         places = [(str(file), int(line), str(function)[:80]) for file, line, function in reported["places"][-8:]]
         crash = cls(error, error, "fail", places, str(reported["shapes"])[:400])
@@ -70,7 +70,7 @@ class Crash:
         return crash
 
     @classmethod
-    def from_loss(cls, reason: str, log: str, scratch: str, order: dict[str, Any]) -> "Crash":
+    def from_loss(cls, reason: str, log: str, scratch: str, order: dict[str, Any]) -> Crash:
         """For a worker that died or was stopped. `log` may end with the stack that it dumped."""
         prints, dump = split_log(log)
         doubt = ""

@@ -50,7 +50,7 @@ class _Grading:
         self.lock = threading.Lock()
         self.slots = threading.Semaphore(judge.steps_at_once)
 
-    def start(self, kata: Kata) -> "Future[StepResult]":
+    def start(self, kata: Kata) -> Future[StepResult]:
         with self.lock:
             if kata not in self.started:
                 self.started[kata] = self.threads.submit(self._grade, kata)

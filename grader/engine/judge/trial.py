@@ -24,11 +24,11 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Check:
     name: str
-    run: Callable[["Trial"], None]
-    needs: tuple["Check", ...]
+    run: Callable[[Trial], None]
+    needs: tuple[Check, ...]
 
 
-def check(*needs: Check) -> Callable[[Callable[["Trial"], None]], Check]:
+def check(*needs: Check) -> Callable[[Callable[[Trial], None]], Check]:
     """Make a function a check. Its docstring is its line in the report. It is skipped unless `needs` pass."""
     return lambda function: Check((function.__doc__ or "").partition("\n")[0], function, needs)
 
@@ -96,7 +96,7 @@ class Trial:
     def failed(self, earlier: Check) -> bool:
         return earlier in self.failed_checks
 
-    def once(self, measure: Callable[["Trial"], T]) -> T:
+    def once(self, measure: Callable[[Trial], T]) -> T:
         """Share one costly observation among several checks."""
         if measure not in self._memo:
             self._memo[measure] = measure(self)

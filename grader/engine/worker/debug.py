@@ -35,7 +35,7 @@ def main(scenario: Path, workspace: Path) -> None:
         answer.load()
         if order:
             answer.run(order)
-    except (bdb.BdbQuit, KeyboardInterrupt):
+    except bdb.BdbQuit, KeyboardInterrupt:
         return
     except Exception as error:
         frames = _own_frames(error, workspace)

@@ -35,7 +35,7 @@ def _compare(
         nudge = 3e-3 * table.std(-1).mean() * trial.randn(*table.shape)
         if wanted((ids := search(table + nudge))[:, len(prompt) :]) and ids.equal(search(table - nudge)):
             break
-    given = ", ".join(map("{}={}".format, ("new_tokens", "beams", "end"), options))
+    given = ", ".join(map("{}={}".format, ("new_tokens", "beams", "end"), options, strict=False))
     about = f"beam_search(a model with V = {table.size(1)}, {brief(prompt.tolist())}, {given})"
     trial.compare("beam_search", table, prompt, *options, via=probes.searched, about=about)
 

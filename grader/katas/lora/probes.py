@@ -51,12 +51,12 @@ def trainable(build: Build, case: Case) -> list[tuple[str, list[int]]]:
 
 
 def start(build: Build, case: Case) -> dict[str, torch.Tensor]:
-    mode = torch.get_deterministic_debug_mode()
-    torch.set_deterministic_debug_mode("warn")  # torch.empty then gives NaN, and not whatever was in memory
+    # torch.empty then gives NaN, and not whatever was in memory. The public switch would import torch's compiler.
+    torch._C._set_deterministic_algorithms(True, warn_only=True)
     try:
         layer, _ = _new(build, case)
     finally:
-        torch.set_deterministic_debug_mode(mode)
+        torch._C._set_deterministic_algorithms(False)
     factors = {name: _factor(layer, case, name) for name in "AB"}
     return {name: upright(parameter).nan_to_num(UNSET) for name, (parameter, upright) in factors.items()}
 

@@ -30,7 +30,7 @@ def on_unknown(build: Callable[[str], Any], text: str, sample: str) -> str:
     tokenizer = _tokenizer(build, text)
     try:
         return repr(tokenizer.encode(sample))
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return "refused"
 
 

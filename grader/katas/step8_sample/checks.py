@@ -135,7 +135,10 @@ def sampling(trial: Trial) -> None:
         expected = _probabilities(trial, logits, *options)
         if not fits(counts, expected):
             shares, wanted = ([round(p, 2) for p in row.tolist()] for row in (counts / counts.sum(), expected))
-            given = " and ".join(map("{} {}".format, ("temperature", "top_k"), options)) or "the default options"
+            given = (
+                " and ".join(map("{} {}".format, ("temperature", "top_k"), options, strict=False))
+                or "the default options"
+            )
             raise Failure(
                 f"With {given}, {int(counts.sum())} draws fell on the ids in shares {shares}, "
                 f"where the probabilities are {wanted}.",

@@ -20,7 +20,7 @@ def audit_file(path: Path, seed: int, grade: Grade, model: str = "", build: str 
     """A file that can't be read gives an audit with a `problem`, like one whose model can't be built."""
     try:
         ast.parse(build.strip() or "None", mode="eval")
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise UsageProblem('--build takes one Python expression, such as "GPT(Config(vocab_size=65))".') from None
     try:
         script = scripts.read(path)

@@ -30,7 +30,7 @@ def _parse(text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (ValueError, RecursionError, MemoryError):
+    except ValueError, RecursionError, MemoryError:
         raise SyntaxError("it holds null bytes, or is nested too deeply") from None
 
 
@@ -70,7 +70,7 @@ def _from_notebook(name: str, text: str) -> Script:
     try:
         numbered = enumerate(json.loads(text)["cells"], 1)
         cells = {number: "".join(cell["source"]) for number, cell in numbered if cell["cell_type"] == "code"}
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise UsageProblem(f"{name} is not a notebook in Jupyter's format 4.") from None
     _refuse_if_long(name, sum(map(len, cells.values())))
     lines, starts, left_out = list[str](), [], []

@@ -78,7 +78,7 @@ class _Table:
         value = self.of_type(key, (date, datetime), "a date or time with no quotes, as in 2027-02-01T23:59:00", None)
         return datetime.combine(value, time.max) if type(value) is date else value
 
-    def table(self, key: str, keys: str | None = None) -> "_Table":
+    def table(self, key: str, keys: str | None = None) -> _Table:
         return _Table(
             self.of_type(key, (dict,), f"a table, headed [{self.prefix}{key}]", {}), f"{self.prefix}{key}.", keys
         )

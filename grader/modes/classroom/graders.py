@@ -104,7 +104,7 @@ class Graders:
             host = self._new_host()
         try:
             run = grade_within(host, request, self.seconds)
-        except (GraderFault, TimeoutError):
+        except GraderFault, TimeoutError:
             self._end(host)
             raise
         self.idle.put(host)

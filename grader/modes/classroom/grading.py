@@ -69,7 +69,7 @@ class ClassGrading:
         self.fresh: set[str] = set()  # a twin of work graded in this run is recalled too, but is not "unchanged"
 
     @cached_property
-    def similarity(self) -> "Similarity":
+    def similarity(self) -> Similarity:
         """Its library is slow to import, so that waits until the first submission is under way."""
         from gptkata.grader.modes.classroom.similarity import Similarity
 

@@ -19,7 +19,7 @@ END_OF_TEXT = "<|endoftext|>"  # GPT-2 saw it before each document, so it stands
 USUAL_LENGTH = 40
 
 
-def _tokenizer(weights: Path) -> "Tokenizer":
+def _tokenizer(weights: Path) -> Tokenizer:
     source.require_extra("tokenizers", "Sampling from GPT-2")
     from tokenizers import Tokenizer
 
@@ -30,7 +30,7 @@ def _tokenizer(weights: Path) -> "Tokenizer":
         raise UsageProblem(f"{path} is not a tokenizer: {error}.") from None
 
 
-def _encode(tokenizer: "Tokenizer", text: str) -> list[int]:
+def _encode(tokenizer: Tokenizer, text: str) -> list[int]:
     try:
         text.encode()
     except UnicodeEncodeError:

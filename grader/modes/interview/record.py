@@ -47,7 +47,7 @@ class Interview:
     @classmethod
     def create(
         cls, folder: Path, plan: Plan, files: dict[str, bytes], home: Path, workspace: Path | None, clock: Clock
-    ) -> "Interview":
+    ) -> Interview:
         path = folder / RECORD
         path.parent.mkdir(exist_ok=True)
         (path.parent / ".gitignore").write_bytes(b"*\n")

@@ -34,7 +34,7 @@ def note(interview: Interview, **facts: Any) -> None:
 def _entry(path: Path) -> dict[str, Any]:
     try:
         entry = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return entry if isinstance(entry, dict) and entry.get("format") == FORMAT else {}
 

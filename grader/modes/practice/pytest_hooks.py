@@ -32,7 +32,7 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
     return _NothingToCollect.from_parent(parent, path=module_path) if _exercise_in(module_path) else None
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "StepFile | None":
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> StepFile | None:
     kata = _exercise_in(file_path)
     return StepFile.from_parent(parent, path=file_path, kata=kata) if kata else None
 
@@ -46,7 +46,7 @@ class StepFile(pytest.File):
     def result(self) -> StepResult:
         return check(self.path.parent, [self.kata]).steps[0]
 
-    def collect(self) -> Iterator["CheckItem"]:
+    def collect(self) -> Iterator[CheckItem]:
         for name in self.kata.check_names():
             yield CheckItem.from_parent(self, name=name)
 

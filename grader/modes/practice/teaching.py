@@ -52,7 +52,7 @@ def _without_docstrings(source: str) -> list[str]:
     lines = source.split("\n")
     try:
         nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         nodes = []
     strings = [node for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)]
     dropped = {number for node in strings for number in range(node.lineno, (node.end_lineno or 0) + 1)}

@@ -67,7 +67,7 @@ def single_keys() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def events(folder: Path) -> Iterator["queue.Queue[str]"]:
+def events(folder: Path) -> Iterator[queue.Queue[str]]:
     """Each event is SAVED or a key."""
     pending: queue.Queue[str] = queue.Queue()
     stop, ready = threading.Event(), threading.Event()

@@ -59,7 +59,7 @@ def prohibitions(kata: Kata) -> Iterator[str]:
                 getattr(torch.ops.aten, name.removeprefix("aten::").partition(".")[0])
             elif name not in GROUPS:
                 pkgutil.resolve_name(name)
-        except (AttributeError, ImportError, ValueError):
+        except AttributeError, ImportError, ValueError:
             yield f"kata.toml: there is no {name!r} to forbid."
 
 

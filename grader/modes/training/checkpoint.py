@@ -68,7 +68,7 @@ def read(path: Path) -> Checkpoint:
         about = json.loads(header["about"])
         about |= {"plan": Plan.from_dict(about["plan"]), "milestone": Milestone(**about["milestone"])}
         return Checkpoint(**about, arrays=arrays)
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except SafetensorError, KeyError, TypeError, ValueError:
         raise damaged from None
 
 

@@ -42,7 +42,7 @@ class Plan:
     text_file: str | None = None
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Plan":
+    def from_dict(cls, data: dict[str, Any]) -> Plan:
         """The inverse of `dataclasses.asdict`."""
         nested: dict[str, Any] = {"shape": Shape(**data["shape"]), "recipe": Recipe(**data["recipe"])}
         return cls(**data | nested)

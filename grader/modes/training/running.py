@@ -58,7 +58,7 @@ def _stop_requests() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def _run(trainer: "Trainer", run: Training, path: Path, show: Callable[[Training], None]) -> None:
+def _run(trainer: Trainer, run: Training, path: Path, show: Callable[[Training], None]) -> None:
     start = saved = time.monotonic()
     with _stop_requests() as stopping:
         show(run)

@@ -29,7 +29,7 @@ class SampleOptions:
         if self.seed < 0:
             raise UsageProblem(f"The seed must be 0 or more, not {self.seed}.")
 
-    def after_order(self, line: str) -> "SampleOptions | None":
+    def after_order(self, line: str) -> SampleOptions | None:
         """The options once a line such as `/top-k 5` is obeyed. None for a line that is a prompt."""
         order, _, value = line.partition(" ")
         if order not in _ORDERS:

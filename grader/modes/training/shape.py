@@ -40,7 +40,7 @@ class Shape:
     def is_the_exercise(self) -> bool:
         return self == Shape(*self.sizes)
 
-    def changed(self, **changes: int | bool | None) -> "Shape":
+    def changed(self, **changes: int | bool | None) -> Shape:
         """With the changes that are not None."""
         shape = replace(self, **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]
         if shape.width % shape.heads:

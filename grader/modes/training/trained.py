@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Source:
     """All that `gptkata sample` needs of a model, wherever it came from."""
 
-    writer: "Writer"
+    writer: Writer
     description: str
     usual_length: int
     uses: Owners

@@ -55,10 +55,10 @@ class Crashed(Exception):
 class Check:
     id: str
     name: str
-    run: Callable[["Inquiry"], None]
+    run: Callable[[Inquiry], None]
 
 
-def check(function: Callable[["Inquiry"], None]) -> Check:
+def check(function: Callable[[Inquiry], None]) -> Check:
     """The function's docstring is its line in the report."""
     return Check(function.__name__.replace("_", "-"), (function.__doc__ or "").partition("\n")[0], function)
 

@@ -232,7 +232,7 @@ def sharing(built: Built, trace: Trace) -> Iterator[dict[str, Any]]:
         reported.append(path)
         if not attends and not _first_use_matters(built.subject, module, trace.ids):
             continue
-        same_input = all(map(torch.equal, uses[0].inputs[:1], uses[1].inputs[:1]))
+        same_input = all(map(torch.equal, uses[0].inputs[:1], uses[1].inputs[:1], strict=False))
         in_list = path.rpartition(".")[2].isdigit()
         place = built.births.attributes.get(_owner(model, path)) if in_list else uses[1].place
         yield found(module, path, place, len(uses), attends) | {"same input": same_input}

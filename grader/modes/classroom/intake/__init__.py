@@ -30,7 +30,7 @@ class Download:
     strays: list[Flag]
     _archives: Unpacker
 
-    def __enter__(self) -> "Download":
+    def __enter__(self) -> Download:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -29,8 +29,8 @@ MAX_GROWTH = 10
 MAX_GROWTH_BYTES = 256 * MB
 SUFFIX = re.compile(r"\.(zip|rar|7z|tgz|tar|tar([-_ ]*\(?\d+\)?)?\.(gz|bz2|xz))$", re.IGNORECASE)
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-# Before Python 3.11.10, tarfile takes quadratic time over a run of digits. A sparse file's map has no bound.
-_SLOW_TAR_HEADER = re.compile(rb"(?<![0-9])[0-9]{100}|GNU\.sparse\.m")
+# A sparse file's map has no bound.
+_SLOW_TAR_HEADER = re.compile(rb"GNU\.sparse\.m")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error)
 _DAMAGE_IN_DISGUISE = (OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError)
 
@@ -51,7 +51,7 @@ def _reading(name: str) -> Iterator[None]:
 class _Metered:
     """zipfile and tarfile read an index of whatever size the archive claims, so each read is paid for first."""
 
-    def __init__(self, file: IO[bytes], name: str, unpacker: "Unpacker", is_tar: bool) -> None:
+    def __init__(self, file: IO[bytes], name: str, unpacker: Unpacker, is_tar: bool) -> None:
         self.file, self.name, self.unpacker, self.is_tar = file, name, unpacker, is_tar
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
         self.is_listing = True
@@ -158,8 +158,10 @@ def _zip_members(file: Any, packed: Node) -> Iterator[Node]:
             node.listing = list
         elif info.flag_bits & 1:
             node.hazard = "is encrypted"
-        elif info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):  # zipfile does not bound what they expand to
-            node.hazard = "is compressed with bzip2 or LZMA, and not as in an ordinary zip"
+        elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # zipfile bounds no other's output
+            node.hazard = (
+                "is not compressed as in an ordinary zip, but with another method such as bzip2, LZMA or Zstandard"
+            )
         else:
             node.chunks = partial(_chunks, archive.open, info, name.rpartition("/")[2], lock)
         yield node

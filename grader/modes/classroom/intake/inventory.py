@@ -137,7 +137,7 @@ class _Walk:
         try:
             cells = json.loads(raw)["cells"]
             texts = ["".join(cell["source"]) if cell["cell_type"] == "code" else "" for cell in cells]
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except ValueError, LookupError, TypeError, RecursionError:
             raise Unusable(f"{where} is damaged, or is not a Jupyter notebook.") from None
         before = len(self.found.sources)
         for number, text in enumerate(texts, 1):

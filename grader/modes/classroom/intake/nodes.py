@@ -32,7 +32,7 @@ class Refused(Unusable):
 @dataclass(slots=True)
 class Node:
     name: str
-    listing: Callable[[], Iterable["Node"]] | None = None  # only a folder has one
+    listing: Callable[[], Iterable[Node]] | None = None  # only a folder has one
     chunks: Callable[[], Iterator[bytes]] | None = None  # only a regular file has them
     size: int = 0
     packed_size: int = 0
@@ -40,7 +40,7 @@ class Node:
     is_link: bool = False  # on disk; in an archive a link is a hazard
     hazard: str = ""  # why the archive that holds it is refused
 
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         """What a folder holds, by name, without clutter and without a Python environment's own files."""
         try:
             nodes = list(self.listing()) if self.listing else []

@@ -94,7 +94,7 @@ class Source:
         stub = _stub(kata)[0]
         return _code_lines(self.content, len(stub) + 1) in ([], stub)
 
-    def same_code_as(self, other: "Source") -> bool:
+    def same_code_as(self, other: Source) -> bool:
         return self.content.rstrip().splitlines() == other.content.rstrip().splitlines()
 
     def evidence_for(self, kata: Kata) -> Evidence | None:
@@ -111,5 +111,5 @@ class Source:
 def _python_can_read(content: bytes) -> bool:
     try:
         return "\0" not in decode_source(content)
-    except (SyntaxError, ValueError, LookupError):
+    except SyntaxError, ValueError, LookupError:
         return False

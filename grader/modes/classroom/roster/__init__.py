@@ -40,7 +40,7 @@ class Roster:
     maximum: float | None = None  # None if the export does not say
 
     @classmethod
-    def read(cls, path: Path, title: str, column: str | None = None) -> "Roster":
+    def read(cls, path: Path, title: str, column: str | None = None) -> Roster:
         """`title` is the assignment's, and `column` the heading that the user asked for."""
         export = read_export(path)
         roster = cls(export, export.grade_column(title, column))

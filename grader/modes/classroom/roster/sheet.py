@@ -39,7 +39,7 @@ class Sheet:
     delimiter: str = ","
 
     @classmethod
-    def read(cls, path: Path) -> "Sheet":
+    def read(cls, path: Path) -> Sheet:
         raw = read_bytes_within(path, MAX_BYTES)
         if raw.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise UsageProblem(f"The roster {path} is a workbook or a zip. Export or save it as CSV.")

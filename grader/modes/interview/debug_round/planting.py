@@ -40,7 +40,7 @@ class Round:
     bugs: list[PlantedBug]
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Round":
+    def from_dict(cls, data: dict[str, Any]) -> Round:
         """The inverse of `dataclasses.asdict`."""
         return cls(data["source"], [PlantedBug(**bug) for bug in data["bugs"]])
 
