@@ -16,8 +16,8 @@ ORDINARY_USER = 54321
 
 
 def _is_open_to_all(path):
-    path = Path(path).resolve()
-    return all(folder.stat().st_mode & stat.S_IXOTH for folder in (path, *path.parents))
+    folders = [Path(path), *Path(path).parents, *Path(path).resolve().parents]
+    return all(folder.stat().st_mode & stat.S_IXOTH for folder in folders)
 
 
 def python_for_anybody(folder):

@@ -86,7 +86,7 @@ def side_effects(
         "tracked gradients": "gradients" in _SEEN,
         "mode restored": model.training == model.part.training == training,
         "gradients left off": not torch.is_grad_enabled() or not all(p.requires_grad for p in model.parameters()),
-        "weights kept": all(map(torch.equal, model.parameters(), weights, strict=False)),
+        "weights kept": all(map(torch.equal, model.parameters(), weights, strict=True)),
     }
 
 

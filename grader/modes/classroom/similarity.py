@@ -56,7 +56,7 @@ class _Answers:
             shared = numpy.bincount(authors, minlength=len(self.answers))
         shared[student] = 0
         idioms = int((counts > COMMON).sum())
-        return _if_alike(shared, self.sizes - idioms, self.sizes[student] - idioms)
+        return _if_alike(shared, self.sizes - idioms, int(self.sizes[student]) - idioms)
 
 
 def _if_alike(shared: NDArray[numpy.int64], sizes: NDArray[numpy.int64], own_size: int) -> NDArray[numpy.int64]:

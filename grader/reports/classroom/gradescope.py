@@ -28,7 +28,7 @@ def results(feedback: Feedback | None, trouble: str = "") -> dict[str, Any]:
         lines += feedback.notes
         if mark.late_percent:
             lines.append(f"The work earned {points(mark.earned)}, less {points(mark.late_percent)}% for being late.")
-        tests, score = list(map(_test, feedback.steps, mark.exercises, strict=False)), mark.score or 0
+        tests, score = list(map(_test, feedback.steps, mark.exercises, strict=True)), mark.score or 0
     return {
         "score": score,
         "output": as_text("\n".join(lines)),
