@@ -30,8 +30,8 @@ def python_for_anybody(folder):
     unneeded = shutil.ignore_patterns("site-packages", "test", "*.opt-?.pyc", "*.a", "idlelib")
     shutil.copytree(library, folder / "lib" / library.name, ignore=unneeded)
     (folder / "lib" / library.name / "site-packages").symlink_to(packages)
-    for shared in library.parent.glob("libpython*.so*"):
-        shutil.copy(shared, folder / "lib")
+    for shared in library.parent.glob("*.so*"):
+        shutil.copy(shared, folder / "lib", follow_symlinks=False)
     (folder / "bin").mkdir()
     program = shutil.copy(sys.executable, folder / "bin")
     script = folder / "python"

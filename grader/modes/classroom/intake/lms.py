@@ -1,8 +1,8 @@
 """The bulk downloads of Canvas, Moodle and Blackboard, which say whose a file is in its name."""
 
-import os
 import re
 from collections import defaultdict
+from itertools import takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -118,7 +118,8 @@ def blackboard(nodes: list[Node], katas: list[Kata]) -> Layout:
             receipts[match["who"]] = receipt.groupdict()
     # Both the title and a username may hold underscores. A receipt settles it; else the title is what all share.
     titles = [who.removesuffix(r["id"]) for who, r in receipts.items() if who.endswith(f"_{r['id']}")]
-    title = titles[0] if titles else "".join(os.path.commonprefix(list(attempts)).rpartition("_")[:2])
+    words = zip(*(who.split("_")[:-1] for who in attempts), strict=False)
+    title = titles[0] if titles else "".join(f"{same[0]}_" for same in takewhile(lambda w: len(set(w)) == 1, words))
     hand_ins = []
     for who, by_time in attempts.items():
         id = who.removeprefix(title) if title and who.startswith(title) else who.rpartition("_")[2]
