@@ -4,17 +4,19 @@ import importlib
 import pkgutil
 import sys
 from typing import Any
+lazy import difflib
+lazy import traceback
 
 import click
 
 from gptkata.grader import commands
 from gptkata.grader.results import GraderFault, UsageProblem
+lazy from gptkata.grader.commands._welcome import welcome
+lazy from gptkata.grader.reports.terminal import as_text
 
 
 class _Stop(click.ClickException):
     def __init__(self, message: str, exit_code: int) -> None:
-        from gptkata.grader.reports.terminal import as_text
-
         super().__init__(as_text(message))  # it may quote a file name that someone else chose
         self.exit_code = exit_code  # type: ignore[misc]
 
@@ -32,8 +34,6 @@ class _Commands(click.Group):
             return command
         if ctx.resilient_parsing:
             return None
-        import difflib
-
         guesses = "".join(f" Did you mean {name!r}?" for name in difflib.get_close_matches(cmd_name, names, n=1))
         ctx.fail(f"No such command {cmd_name!r}.{guesses}")
 
@@ -49,8 +49,6 @@ class _Commands(click.Group):
         except OSError as error:
             raise _Stop(f"{error.filename or 'The system refused'}: {error.strerror or error}.", 2) from None
         except Exception as error:
-            import traceback
-
             details = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
             raise _Stop(f"The grader itself failed. This says nothing about your answer.\n{details}", 3) from None
 
@@ -66,8 +64,6 @@ def main(ctx: click.Context) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # not every terminal can show ✓
     if ctx.invoked_subcommand is None:
-        from gptkata.grader.commands._welcome import welcome
-
         welcome()
 
 

@@ -272,3 +272,30 @@ def test_an_unusual_design_has_no_fault(audit, name):
     result = audit(text, edits)
     assert not result.faults
     assert set(passing) <= {check.id for check in result.checks if check.status == "pass"}
+
+
+NEW_SYNTAX = """
+lazy import torch
+lazy import package_that_is_not_there
+lazy from torch import nn
+
+type Ids = torch.Tensor
+SIZES = frozendict(d=32, V=50)
+
+class Talker[T](nn.Module):
+    def __init__(self):
+        super().__init__()
+        d, self.note = SIZES["d"], t"{SIZES}"
+        self.tokens, self.places, self.qkv = nn.Embedding(SIZES["V"], d), nn.Embedding(16, d), nn.Linear(d, 3 * d)
+        self.f, self.out = nn.Sequential(nn.Linear(d, 4 * d), nn.GELU(), nn.Linear(4 * d, d)), nn.Linear(d, SIZES["V"])
+
+    def forward(self, ids: Ids) -> Undefined:
+        x = self.tokens(ids) + self.places(torch.arange(ids.size(1)))
+        x = x + nn.functional.scaled_dot_product_attention(*self.qkv(x).chunk(3, -1), is_causal=True)
+        return self.out(x + self.f(x))
+"""
+
+
+def test_the_newest_syntax_loads_and_an_inline_feed_forward_layer_is_counted_as_one(audit):
+    result = audit(NEW_SYNTAX, [])
+    assert not result.faults and result.parameters["feed-forward"] == 8 * 32 * 32 + 5 * 32

@@ -105,6 +105,12 @@ def test_the_commands_own_process_never_imports_torch(workspace):
     assert done.stdout.endswith("False\n")
 
 
+@pytest.mark.parametrize("module", ["training.running", "training.trained", "gpt2.writing"])
+def test_bad_input_can_be_refused_before_torch_is_imported(module):
+    code = f"import sys, gptkata.grader.modes.{module}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "False\n"
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_interrupting_a_cold_check_leaves_no_process(workspace, how):
     write_workspace(workspace, LOOPS)

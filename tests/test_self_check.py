@@ -58,6 +58,13 @@ def test_a_bug_planted_without_sight_of_the_catalogue_is_named(grade, bug, base)
     assert sorted(step.mistakes) == bug["named"], messages(step)
 
 
+@pytest.mark.parametrize(("mask", "whose"), [(SOLUTIONS["step2_mask.py"], "yours"), ("", "kit")], ids=["own", "lent"])
+def test_lazy_imports_find_the_earlier_steps(grade, mask, whose):
+    files = {name: re.sub(r"(?m)^(?=import |from )", "lazy ", text) for name, text in SOLUTIONS.items()}
+    step = grade("step4", files | {"step2_mask.py": mask})
+    assert (step.status, step.uses) == ("pass", {"step2": whose, "step3": "yours"})
+
+
 def test_two_mistakes_in_one_function_are_both_named(grade):
     edits = [(" / math.sqrt(q.size(-1))", ""), ("masked_softmax(scores, mask)", "scores.softmax(-1)")]
     assert set(grade("step3", edited("step3", *edits)).mistakes) == {"no-scale", "no-mask"}

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+lazy from gptkata.grader.modes.classroom import bundles
+
 assignment_option = click.option(
     "--assignment",
     "assignment_file",
@@ -13,7 +15,5 @@ assignment_option = click.option(
 
 
 def write_bundle(path: Path, files: dict[str, bytes]) -> None:
-    from gptkata.grader.modes.classroom import bundles
-
     bundles.write(path, files)
     click.echo(f"Wrote {path}, with {len(files)} files.")

@@ -4,6 +4,10 @@ import os
 from pathlib import Path
 
 from gptkata.grader.modes.interview import RECORD
+lazy from gptkata.grader.commands._options import workspace_for
+lazy from gptkata.grader.modes.interview import places
+lazy from gptkata.grader.modes.interview.record import Interview
+lazy from gptkata.grader.results import UsageProblem
 
 
 def interview_folder(steps: tuple[str | None, ...], given: Path | None, search: bool = True) -> Path | None:
@@ -15,14 +19,9 @@ def interview_folder(steps: tuple[str | None, ...], given: Path | None, search: 
     if not search or os.path.isdir((place / RECORD).parent):
         return None
 
-    from gptkata.grader.commands._options import workspace_for
-    from gptkata.grader.results import UsageProblem
-
     try:
         found = workspace_for(named, given)
     except UsageProblem:  # with no workspace in sight, an interview that was started from here is meant
-        from gptkata.grader.modes.interview import places
-
         running = places.find_open(given) if given or place == Path() else None
         return running.folder if running else None
     return found if os.path.isfile(found / RECORD) else None
@@ -31,7 +30,5 @@ def interview_folder(steps: tuple[str | None, ...], given: Path | None, search: 
 def practice_folder(given: Path | None) -> Path | None:
     """In an interview's folder, progress and review are those of the workspace that it was started from."""
     if interview := interview_folder((), given, search=False):
-        from gptkata.grader.modes.interview.record import Interview
-
         return Interview(interview).workspace or given
     return given

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+lazy import msvcrt
 
 import click
 
@@ -21,6 +22,7 @@ from gptkata.grader.modes.practice.checking import Grade
 from gptkata.grader.reports.interview import render_clock, render_verdicts
 from gptkata.grader.reports.terminal import style, wrap
 from gptkata.grader.results import GraderFault, UsageProblem
+lazy from gptkata.grader.commands._asking import ask
 
 _STRAY_KEY_SECONDS = 0.5
 _VERDICTS_IN_FULL = 3
@@ -30,8 +32,6 @@ _LEAVE = ("q", "\x03", "\x04", "")  # the last is the end of input
 def _next_key(seconds: float) -> str | None:
     """None if no key came in time. No thread reads ahead, so the questions that follow get all their input."""
     if sys.platform == "win32":
-        import msvcrt
-
         time.sleep(seconds)
         return msvcrt.getwch().lower() if msvcrt.kbhit() else None
     if not select.select([sys.stdin], [], [], seconds)[0]:
@@ -123,8 +123,6 @@ class _CodingScreen:
 
 def _ask_questions(interview: Interview) -> bool:
     """Returns whether all were asked."""
-    from gptkata.grader.commands._asking import ask
-
     timed = interview.plan.round == "oral"
     with pinned(lambda: render_clock(interview.seconds_left)) if timed and can_pin() else nullcontext():
         for number, question in oral.unanswered(interview):

@@ -18,6 +18,7 @@ from gptkata.grader.reports.interview import render_clock, render_debrief
 from gptkata.grader.reports.progress import render_hint
 from gptkata.grader.reports.terminal import as_text, mark, style, wrap
 from gptkata.grader.results.progress import Hint
+lazy from gptkata.grader.reports import interview_html
 
 DEBRIEF_PAGE = "debrief.html"
 
@@ -77,8 +78,6 @@ def render_charged_hint(hint: Hint, charged: int) -> str:
 
 
 def present_debrief(interview: Interview, as_json: bool = False) -> None:
-    from gptkata.grader.reports import interview_html
-
     debrief, page = finishing.stored_debrief(interview), interview.folder / DEBRIEF_PAGE
     written = True
     try:

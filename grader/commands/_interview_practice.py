@@ -19,6 +19,7 @@ from gptkata.grader.reports.as_json import SCHEMA
 from gptkata.grader.reports.interview import render_clock, render_verdicts
 from gptkata.grader.reports.terminal import as_text, wrap
 from gptkata.grader.results import UsageProblem
+lazy from gptkata.grader.commands._interview_live import conduct
 
 
 def _meant(folder: Path) -> Interview:
@@ -72,8 +73,6 @@ def show(folder: Path, step: str | None) -> bool:
 
 
 def watch(folder: Path, step: str | None) -> bool:
-    from gptkata.grader.commands._interview_live import conduct
-
     if _is_practice_now(interview := _meant(folder), step):
         return False
     conduct(interview)

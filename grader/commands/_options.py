@@ -4,27 +4,24 @@
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import json
 
 import click
 
-if TYPE_CHECKING:
-    from gptkata.grader.engine.kata import Kata
-    from gptkata.grader.modes.practice.progress import Progress
+lazy from gptkata.grader.engine.kata import GROUPS, Kata, all_katas, find_kata, spelled
+lazy from gptkata.grader.modes.practice import workspace
+lazy from gptkata.grader.modes.practice.progress import Progress
+lazy from gptkata.grader.results import UsageProblem
 
 WHEN_ALL_PASS = "gptkata train, gptkata interview, or gptkata list for follow-ups"
 
 
 def complete_step(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from gptkata.grader.engine.kata import all_katas
-
     ids, titles = [kata.id for kata in all_katas()], [kata.title for kata in all_katas()]
     return [name for name in dict.fromkeys(ids + titles * bool(incomplete)) if name.startswith(incomplete)]
 
 
 def complete_step_or_group(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from gptkata.grader.engine.kata import GROUPS, spelled
-
     groups = [name for name in map(spelled, GROUPS) if name.startswith(incomplete)]
     return list(dict.fromkeys(complete_step(ctx, param, incomplete) + groups))
 
@@ -53,10 +50,6 @@ def check_report_path(report: Path | None) -> None:
 
 def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:
     """A step that is given as a path says which folder is meant."""
-    from gptkata.grader.engine.kata import find_kata
-    from gptkata.grader.modes.practice import workspace
-    from gptkata.grader.results import UsageProblem
-
     named = {Path(step).parent.resolve() for step in steps if Path(step).name != step}
     if len(named | ({folder.resolve()} if folder else set())) > 1:
         raise UsageProblem("Those steps are in different folders. Check one folder at a time.")
@@ -71,10 +64,6 @@ def workspace_for(steps: tuple[str, ...], folder: Path | None) -> Path:
 
 def locate(step: str | None, folder: Path | None) -> tuple[Path, Kata]:
     """The workspace, and the step that was named or else the current one."""
-    from gptkata.grader.engine.kata import find_kata
-    from gptkata.grader.modes.practice.progress import Progress
-    from gptkata.grader.results import UsageProblem
-
     kata = find_kata(step) if step else None
     folder = workspace_for((step,) if step else (), folder)
     kata = kata or Progress(folder).current()
@@ -87,8 +76,6 @@ def locate(step: str | None, folder: Path | None) -> tuple[Path, Kata]:
 
 
 def print_json(value: object) -> None:
-    import json
-
     click.echo(json.dumps(value, indent=2))
 
 

@@ -6,6 +6,11 @@ from typing import Any
 
 import click
 
+lazy from gptkata.grader.modes.interview import RECORD
+lazy from gptkata.grader.modes.interview.record import Interview
+lazy from gptkata.grader.modes.practice.workspace import find_or_here
+lazy from gptkata.grader.results import UsageProblem
+
 PRESET_NAMES = ("docs", "phrase", "words")
 SEED = click.IntRange(0, 2**63 - 1)
 STEPS = click.IntRange(1, 1_000_000)
@@ -37,14 +42,8 @@ def size_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def home(given: Path | None) -> Path:
     """The workspace, or else the current folder: these commands work before any step is written."""
-    from gptkata.grader.modes.interview import RECORD
-    from gptkata.grader.modes.practice.workspace import find_or_here
-    from gptkata.grader.results import UsageProblem
-
     folder = find_or_here(given).resolve()
     if (folder / RECORD).is_file():
-        from gptkata.grader.modes.interview.record import Interview
-
         if Interview(folder).is_open:  # saying whose parts run would be a check that the interview does not count
             raise UsageProblem("This waits for the end of the interview. `gptkata interview submit` ends it.")
     return folder

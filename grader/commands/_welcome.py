@@ -11,12 +11,11 @@ from gptkata.grader.modes.practice.progress import Progress
 from gptkata.grader.reports.progress import render_list
 from gptkata.grader.reports.terminal import as_text
 from gptkata.grader.results import UsageProblem
+lazy from gptkata.grader.commands.interview import status
 
 
 def welcome() -> None:
     if interview := interview_folder((), None, search=False):
-        from gptkata.grader.commands.interview import status
-
         click.get_current_context().invoke(status, folder=interview)
         return
     try:

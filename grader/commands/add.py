@@ -1,9 +1,14 @@
+import os
 from pathlib import Path
+lazy import shlex
 
 import click
 
 from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import complete_step_or_group, dir_option
+lazy from gptkata.grader.engine.kata import katas_named
+lazy from gptkata.grader.modes.practice import follow_ups, workspace
+lazy from gptkata.grader.reports.terminal import as_text, wrap
 
 
 @click.command("add")
@@ -14,13 +19,6 @@ def command(names: tuple[str, ...], folder: Path | None) -> None:
 
     A NAME is an exercise such as rope, a group such as inference or by-hand, or all. `gptkata list` shows them.
     """
-    import os
-    import shlex
-
-    from gptkata.grader.engine.kata import katas_named
-    from gptkata.grader.modes.practice import follow_ups, workspace
-    from gptkata.grader.reports.terminal import as_text, wrap
-
     katas = katas_named(names)
     if not katas:
         raise click.UsageError("Name an exercise or a group, as in `gptkata add kv_cache`. `gptkata list` shows them.")

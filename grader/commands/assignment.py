@@ -3,6 +3,11 @@ from pathlib import Path
 import click
 
 from gptkata.grader.commands._options import complete_step_or_group
+lazy from gptkata.grader.engine.kata import core_track, katas_named
+lazy from gptkata.grader.engine.request import fresh_seed
+lazy from gptkata.grader.modes.classroom.assignment import commented
+lazy from gptkata.grader.modes.practice.workspace import write_new
+lazy from gptkata.grader.results import UsageProblem
 
 
 @click.command("assignment")
@@ -13,12 +18,6 @@ def command(names: tuple[str, ...], out: Path) -> None:
 
     It sets the exercises named, or else the core track. It never overwrites a file.
     """
-    from gptkata.grader.engine.kata import core_track, katas_named
-    from gptkata.grader.engine.request import fresh_seed
-    from gptkata.grader.modes.classroom.assignment import commented
-    from gptkata.grader.modes.practice.workspace import write_new
-    from gptkata.grader.results import UsageProblem
-
     katas = katas_named(names) or core_track()
     if not write_new(out, commented(katas, fresh_seed()).encode()):
         raise UsageProblem(f"{out} exists already. Edit it, or name another file with --out.")

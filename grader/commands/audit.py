@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,6 +12,13 @@ from gptkata.grader.commands._options import (
     seed_option,
     warn,
 )
+lazy from gptkata.grader.commands._interview_gate import interview_folder
+lazy from gptkata.grader.commands._interview_practice import refuse_audit
+lazy from gptkata.grader.engine import warm
+lazy from gptkata.grader.engine.request import fresh_seed
+lazy from gptkata.grader.modes.audit.auditing import audit_file
+lazy from gptkata.grader.reports.audit import audit_as_json, audit_as_page, render_audit
+lazy from gptkata.grader.reports.terminal import wrap
 
 
 @click.command("audit")
@@ -30,23 +38,12 @@ def command(
     nothing is trained, written or downloaded. The exit status is 0 with no fault, 1 with faults, 2 if no model could
     be built and 3 for a fault of the grader's own.
     """
-    from functools import partial
-
-    from gptkata.grader.commands._interview_gate import interview_folder
-    from gptkata.grader.engine import warm
-    from gptkata.grader.engine.request import fresh_seed
-    from gptkata.grader.modes.audit.auditing import audit_file
-    from gptkata.grader.reports.audit import audit_as_json, audit_as_page, render_audit
-    from gptkata.grader.reports.terminal import wrap
-
     if model and build:
         raise click.UsageError("Give --model or --build, not both.")
     check_report_path(report)
     if report and report.exists() and report.samefile(file):
         raise click.UsageError("--report would overwrite the file to audit. Give it a name such as report.html.")
     if interview := interview_folder((), file.parent, search=False):
-        from gptkata.grader.commands._interview_practice import refuse_audit
-
         refuse_audit(interview)
 
     audit = audit_file(file, fresh_seed() if seed is None else seed, partial(warm.grade, cold=cold), model, build)

@@ -1,5 +1,6 @@
+import os
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,10 +18,19 @@ from gptkata.grader.commands._options import (
     warn,
     workspace_for,
 )
-
-if TYPE_CHECKING:
-    from gptkata.grader.engine.kata import Kata
-    from gptkata.grader.results import RunResult
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.engine import warm
+lazy from gptkata.grader.engine.kata import Kata, core_track, find_kata, is_group, katas_named, spelled
+lazy from gptkata.grader.engine.request import Request, fresh_seed
+lazy from gptkata.grader.engine.submission import Submission
+lazy from gptkata.grader.modes.practice import checking
+lazy from gptkata.grader.modes.practice.debugging import replay_in_foreground
+lazy from gptkata.grader.modes.practice.follow_ups import katas_in
+lazy from gptkata.grader.modes.practice.progress import Progress
+lazy from gptkata.grader.reports import html
+lazy from gptkata.grader.reports.as_json import run_as_json
+lazy from gptkata.grader.reports.terminal import render_run, render_step
+lazy from gptkata.grader.results import RunResult, UsageProblem
 
 
 @click.command("check")
@@ -46,16 +56,8 @@ def command(
     those in the workspace. The exit status is 0 if all pass, 1 if one does not, 2 for a wrong call and 3 for a fault
     of the grader's own.
     """
-    from functools import partial
-
-    from gptkata.grader.engine import warm
-    from gptkata.grader.engine.kata import core_track, find_kata, is_group
-    from gptkata.grader.modes.practice import checking
-
     track = core_track()
     if interview := interview_folder(steps, folder):
-        from gptkata.grader.commands import _interview_practice
-
         track = list(map(find_kata, _interview_practice.check(interview, steps, as_json, cold, bool(report or debug))))
 
     groups = tuple(filter(is_group, steps))
@@ -76,10 +78,6 @@ def command(
 
 
 def _held(group: str, folder: Path) -> list[Kata]:
-    from gptkata.grader.engine.kata import katas_named, spelled
-    from gptkata.grader.modes.practice.follow_ups import katas_in
-    from gptkata.grader.results import UsageProblem
-
     members = katas_named([group])
     if held := [kata for kata in katas_in(folder) if kata in members]:
         return held
@@ -87,27 +85,16 @@ def _held(group: str, folder: Path) -> list[Kata]:
 
 
 def _present(run: RunResult, folder: Path, as_json: bool, report: Path | None) -> None:
-    from gptkata.grader.reports.as_json import run_as_json
-    from gptkata.grader.reports.terminal import render_run
-
     if as_json:
         print_json(run_as_json(run))
     else:
         click.echo(f"{render_run(run)}\n  next: {_next_move(run, folder)}")
     if report:
-        from gptkata.grader.reports import html
-
         report.write_text(html.render_run(run), encoding="utf-8")
         warn(f"Wrote {report}")
 
 
 def _next_move(run: RunResult, folder: Path) -> str:
-    import os
-
-    from gptkata.grader.engine.kata import core_track, find_kata
-    from gptkata.grader.modes.practice.progress import Progress
-    from gptkata.grader.results import UsageProblem
-
     unfinished = [step for step in run.steps if step.status != "pass"]
     if not unfinished:
         try:
@@ -128,12 +115,6 @@ def _next_move(run: RunResult, folder: Path) -> str:
 
 
 def _debug(folder: Path, katas: list[Kata], seed: int | None, cold: bool) -> RunResult:
-    from gptkata.grader.engine import warm
-    from gptkata.grader.engine.request import Request, fresh_seed
-    from gptkata.grader.engine.submission import Submission
-    from gptkata.grader.modes.practice.debugging import replay_in_foreground
-    from gptkata.grader.reports.terminal import render_step
-
     seed = fresh_seed() if seed is None else seed
     run = warm.grade(Request([kata.id for kata in katas], Submission.read(folder, katas), seed, replay=True), cold)
     unfinished = [step for step in run.steps if step.status != "pass"]

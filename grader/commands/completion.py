@@ -1,4 +1,5 @@
 import click
+lazy from click.shell_completion import shell_complete
 
 
 @click.command("completion")
@@ -11,6 +12,4 @@ def command(ctx: click.Context, shell: str) -> None:
     bash, zsh:  eval "$(gptkata completion bash)"
     fish:       gptkata completion fish | source
     """
-    from click.shell_completion import shell_complete
-
     shell_complete(ctx.find_root().command, {}, "gptkata", "_GPTKATA_COMPLETE", f"{shell}_source")

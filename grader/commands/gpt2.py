@@ -1,9 +1,19 @@
 from pathlib import Path
+lazy import shlex
+lazy from dataclasses import asdict
 
 import click
 
 from gptkata.grader.commands._options import dir_option, json_option, print_json, warn
 from gptkata.grader.commands._training_options import home, weights_option
+lazy from gptkata.grader.engine.kata import find_kata
+lazy from gptkata.grader.modes.gpt2 import LOADER, source
+lazy from gptkata.grader.modes.gpt2.comparing import compare
+lazy from gptkata.grader.modes.training.ownership import MODEL_STEPS, decide
+lazy from gptkata.grader.modes.training.parts import CodeFailed
+lazy from gptkata.grader.reports.as_json import SCHEMA
+lazy from gptkata.grader.reports.gpt2 import render_comparison
+lazy from gptkata.grader.reports.terminal import as_text, wrap
 
 
 @click.command("gpt2")
@@ -17,16 +27,6 @@ def command(download: bool, weights: Path | None, folder: Path | None, as_json: 
     It uses your answer to gpt2_weights. Nothing is fetched without --download. The exit status is 0 if your model is
     GPT-2, 1 if it is not and 2 for a wrong call or a bad file.
     """
-    import shlex
-    from dataclasses import asdict
-
-    from gptkata.grader.engine.kata import find_kata
-    from gptkata.grader.modes.gpt2 import LOADER, source
-    from gptkata.grader.modes.training.ownership import MODEL_STEPS, decide
-    from gptkata.grader.reports.as_json import SCHEMA
-    from gptkata.grader.reports.gpt2 import render_comparison
-    from gptkata.grader.reports.terminal import as_text, wrap
-
     if download and weights:
         raise click.UsageError("--weights is in place of a download, so it can't go with --download.")
     again = "".join(
@@ -42,9 +42,6 @@ def command(download: bool, weights: Path | None, folder: Path | None, as_json: 
             f"There is nothing to compare until your loader passes: `gptkata {move} {LOADER}`."
             f" Meanwhile, `gptkata sample --gpt2{as_text(again)}` runs GPT-2 on the kit's model."
         )
-
-    from gptkata.grader.modes.gpt2.comparing import compare
-    from gptkata.grader.modes.training.parts import CodeFailed
 
     try:
         found = compare(weights, ownership)

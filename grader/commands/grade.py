@@ -1,16 +1,22 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import json
 
 import click
+lazy from rich import progress
+lazy from rich.console import Console
 
 from gptkata.grader.commands._classroom import assignment_option
 from gptkata.grader.commands._options import json_option, print_json
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.classroom.output import Output
-    from gptkata.grader.modes.classroom.roster import Roster
-    from gptkata.grader.results.classroom import ClassResult, Feedback
+lazy from gptkata.grader.modes.classroom import assignment as assignments
+lazy from gptkata.grader.modes.classroom import output as outputs
+lazy from gptkata.grader.modes.classroom.graders import Graders, usual_jobs
+lazy from gptkata.grader.modes.classroom.grading import ClassGrading
+lazy from gptkata.grader.modes.classroom.intake import read_download
+lazy from gptkata.grader.modes.classroom.output import Output
+lazy from gptkata.grader.modes.classroom.roster import Roster
+lazy from gptkata.grader.reports.classroom import pages, summary, tables
+lazy from gptkata.grader.results.classroom import ClassResult, Feedback
 
 
 @click.command("grade")
@@ -45,14 +51,6 @@ def command(
     submission. Run it again to go on after a stop, or to grade what has changed. The exit status is 0 once the
     results are written, 2 for a wrong call, and 3 if a fault of the grader's own left someone without a score.
     """
-    from gptkata.grader.modes.classroom import assignment as assignments
-    from gptkata.grader.modes.classroom import output as outputs
-    from gptkata.grader.modes.classroom.graders import Graders, usual_jobs
-    from gptkata.grader.modes.classroom.grading import ClassGrading
-    from gptkata.grader.modes.classroom.intake import read_download
-    from gptkata.grader.modes.classroom.roster import Roster
-    from gptkata.grader.reports.classroom import pages, summary, tables
-
     if column and not roster_file:
         raise click.UsageError("--column names a column of the roster, so it needs --roster.")
     if out.resolve() == path.resolve():
@@ -78,9 +76,6 @@ def command(
 
 
 def _with_progress(feedbacks: Iterator[Feedback], total: int) -> Iterator[Feedback]:
-    from rich import progress
-    from rich.console import Console
-
     console = Console(stderr=True)
     columns = ("Grading", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
     try:
@@ -93,10 +88,6 @@ def _with_progress(feedbacks: Iterator[Feedback], total: int) -> Iterator[Feedba
 
 def _write_results(result: ClassResult, roster: Roster | None, output: Output) -> dict[str, str]:
     """Returns the paths worth telling, each with what it is for."""
-    import json
-
-    from gptkata.grader.reports.classroom import pages, tables
-
     told = {"class.html": "start here", "grades.csv": "a row for each submission", "feedback/": "a page for each"}
     if roster:
         filled, flags = roster.filled([(mark.student, mark.score) for mark in result.marks], result.max_score)

@@ -3,6 +3,8 @@ from pathlib import Path
 import click
 
 from gptkata.grader.commands._classroom import assignment_option, write_bundle
+lazy from gptkata.grader.modes.classroom import assignment as assignments
+lazy from gptkata.grader.modes.classroom import bundles
 
 
 @click.command("gradescope")
@@ -13,9 +15,6 @@ def command(assignment_file: Path | None, out: Path) -> None:
 
     It holds the solutions and the checks, so keep it from students.
     """
-    from gptkata.grader.modes.classroom import assignment as assignments
-    from gptkata.grader.modes.classroom import bundles
-
     assignment = assignments.read(assignment_file)
     write_bundle(out, bundles.autograder(assignment))
     click.echo(

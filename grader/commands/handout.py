@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from gptkata.grader.commands._classroom import assignment_option, write_bundle
+lazy from gptkata.grader.modes.classroom import assignment, bundles
 
 
 @click.command("handout")
@@ -13,6 +14,4 @@ def command(assignment_file: Path | None, out: Path) -> None:
 
     It holds the stubs, a README and a GitHub workflow, and no solutions or checks.
     """
-    from gptkata.grader.modes.classroom import assignment, bundles
-
     write_bundle(out, bundles.handout(assignment.read(assignment_file)))

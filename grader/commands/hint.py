@@ -4,6 +4,9 @@ import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.modes.practice.teaching import next_hint
+lazy from gptkata.grader.reports.progress import render_hint
 
 
 @click.command("hint")
@@ -12,12 +15,7 @@ from gptkata.grader.commands._options import dir_option, locate, step_argument
 @click.option("--level", type=click.IntRange(1, 3), help="Go straight to this level.")
 def command(step: str | None, folder: Path | None, level: int | None) -> None:
     """Give the next of three hints, aimed at your last mistake."""
-    from gptkata.grader.modes.practice.teaching import next_hint
-    from gptkata.grader.reports.progress import render_hint
-
     if interview := interview_folder((step,), folder):
-        from gptkata.grader.commands import _interview_practice
-
         if _interview_practice.hint(interview, step, level):
             return
 

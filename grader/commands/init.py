@@ -1,6 +1,11 @@
 from pathlib import Path
+lazy import shlex
 
 import click
+
+lazy from gptkata.grader.engine.kata import core_track
+lazy from gptkata.grader.modes.practice import workspace
+lazy from gptkata.grader.modes.practice.notebook import FILE_NAME, write
 
 
 @click.command("init")
@@ -11,11 +16,6 @@ def command(folder: Path | None, notebook: bool) -> None:
 
     DIR is ./workspace by default, or the current folder if that is a workspace already.
     """
-    import shlex
-
-    from gptkata.grader.engine.kata import core_track
-    from gptkata.grader.modes.practice import workspace
-
     folder = folder or workspace.default_location()
     written = len(workspace.create(folder))
     kept = len(core_track()) - written
@@ -23,8 +23,6 @@ def command(folder: Path | None, notebook: bool) -> None:
         f"{folder.resolve()}: wrote {written} stubs" + (f", and kept the {kept} already there." if kept else ".")
     )
     if notebook:
-        from gptkata.grader.modes.practice.notebook import FILE_NAME, write
-
         click.echo(f"{'Wrote' if write(folder) else 'Kept'} {folder / FILE_NAME}. Open it in Jupyter or Colab.")
     found_from_here = folder.resolve() in (Path.cwd(), Path.cwd() / workspace.DEFAULT_NAME)
     click.echo("next: " + ("" if found_from_here else f"cd {shlex.quote(str(folder))}, then ") + "gptkata show")

@@ -1,13 +1,19 @@
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gptkata.grader.commands._options import json_option, print_json, warn
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.interview.record import Interview
+lazy from gptkata.grader.commands._interview_live import conduct
+lazy from gptkata.grader.commands._interview_output import present_debrief, render_status, shown, status_as_json
+lazy from gptkata.grader.modes.interview import finishing, places, running, snapshots
+lazy from gptkata.grader.modes.interview.plan import agrees, make_plan
+lazy from gptkata.grader.modes.interview.record import Interview
+lazy from gptkata.grader.modes.interview.sheet import make_sheet
+lazy from gptkata.grader.reports import interview, interview_html
+lazy from gptkata.grader.reports.interview import points
+lazy from gptkata.grader.results import GraderFault, UsageProblem
 
 _dir_option = click.option(
     "--dir",
@@ -40,18 +46,12 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _begin(folder: Path | None, **options: Any) -> Interview:
-    from gptkata.grader.modes.interview import running, snapshots
-    from gptkata.grader.modes.interview.plan import make_plan
-
     interview = running.start(make_plan(**options), folder)
     snapshots.start_in_background(interview)
     return interview
 
 
 def _finished(folder: Path | None) -> Interview:
-    from gptkata.grader.modes.interview import finishing, places
-    from gptkata.grader.results import UsageProblem
-
     interview = places.find_finished(folder)
     if interview is None:
         running = places.find_open(folder)
@@ -78,10 +78,6 @@ def command(ctx: click.Context, folder: Path | None, **options: Any) -> None:
         if folder or _given(options):
             raise click.UsageError(f"Put the options after `{ctx.invoked_subcommand}`.")
         return
-    from gptkata.grader.commands._interview_live import conduct
-    from gptkata.grader.modes.interview import finishing, places, snapshots
-    from gptkata.grader.modes.interview.plan import agrees
-
     interview = places.find_open(folder)
     if interview and agrees(interview.plan, _given(options)):
         snapshots.start_in_background(interview)  # a restart of the machine will have ended the first
@@ -103,8 +99,6 @@ def command(ctx: click.Context, folder: Path | None, **options: Any) -> None:
 @json_option
 def start(folder: Path | None, as_json: bool, **options: Any) -> None:
     """Start the clock, with no live screen."""
-    from gptkata.grader.commands._interview_output import render_status, shown, status_as_json
-
     interview = _begin(folder, **options)
     if as_json:
         print_json(status_as_json(interview))
@@ -118,10 +112,6 @@ def start(folder: Path | None, as_json: bool, **options: Any) -> None:
 @json_option
 def status(folder: Path | None, as_json: bool) -> None:
     """Show the time left."""
-    from gptkata.grader.commands._interview_output import render_status, status_as_json
-    from gptkata.grader.modes.interview import finishing, places, snapshots
-    from gptkata.grader.reports.interview import points
-
     interview = places.find_open(folder) or places.find_finished(folder) or places.require_open(folder)
     if interview.is_open:
         snapshots.take(interview)
@@ -141,10 +131,6 @@ def status(folder: Path | None, as_json: bool) -> None:
 @json_option
 def submit(folder: Path | None, as_json: bool) -> None:
     """End the interview, and show the debrief."""
-    from gptkata.grader.commands._interview_output import present_debrief
-    from gptkata.grader.modes.interview import finishing, places
-    from gptkata.grader.results import GraderFault
-
     interview = places.require_open(folder)
     try:
         finishing.submit(interview, warn=warn)
@@ -160,8 +146,6 @@ def submit(folder: Path | None, as_json: bool) -> None:
 @json_option
 def debrief(folder: Path | None, as_json: bool) -> None:
     """Show the last interview's debrief again."""
-    from gptkata.grader.commands._interview_output import present_debrief
-
     present_debrief(_finished(folder), as_json)
 
 
@@ -172,9 +156,6 @@ def debrief(folder: Path | None, as_json: bool) -> None:
 @json_option
 def mark(question: int, count: int, folder: Path | None, as_json: bool) -> None:
     """Self-mark an open QUESTION by the COUNT of key points that you covered."""
-    from gptkata.grader.commands._interview_output import present_debrief
-    from gptkata.grader.modes.interview import finishing
-
     interview = _finished(folder)
     finishing.self_mark(interview, question, count)
     present_debrief(interview, as_json)
@@ -185,10 +166,6 @@ def mark(question: int, count: int, folder: Path | None, as_json: bool) -> None:
 @click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Write it as an HTML page instead.")
 def sheet(report: Path | None, **options: Any) -> None:
     """Print the answers, so that a friend can run a round."""
-    from gptkata.grader.modes.interview.plan import make_plan
-    from gptkata.grader.modes.interview.sheet import make_sheet
-    from gptkata.grader.reports import interview, interview_html
-
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("--report writes a page. Give it a name such as sheet.html.")
     plan = make_plan(**options, follow_ups=True)

@@ -2,21 +2,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from string import ascii_lowercase
-from typing import TYPE_CHECKING
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bars
 
 from gptkata.grader.commands._options import dir_option, json_option, print_json
 from gptkata.grader.commands._training_options import SEED, STEPS, check_output, home
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.labs import Progress
-    from gptkata.grader.results.labs import Question
+lazy from gptkata.grader.commands._asking import read_line
+lazy from gptkata.grader.modes import labs
+lazy from gptkata.grader.modes.labs import Progress, questions
+lazy from gptkata.grader.modes.training import places
+lazy from gptkata.grader.reports.as_json import SCHEMA
+lazy from gptkata.grader.reports.labs import lab_as_json, render_question, render_result
+lazy from gptkata.grader.reports.labs_html import render_lab
+lazy from gptkata.grader.reports.terminal import as_text
+lazy from gptkata.grader.reports.training import near
+lazy from gptkata.grader.results.labs import Question
 
 
 def _complete(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from gptkata.grader.modes.labs import questions
-
     return [name for name in questions() if name.startswith(incomplete)]
 
 
@@ -43,12 +48,6 @@ def command(
 
     With no NAME, lists the labs.
     """
-    from gptkata.grader.modes import labs
-    from gptkata.grader.modes.training import places
-    from gptkata.grader.reports.labs import lab_as_json, render_question, render_result
-    from gptkata.grader.reports.terminal import as_text
-    from gptkata.grader.reports.training import near
-
     if name is None:
         return _list(labs.questions(), as_json)
     question, folder = labs.find(name), home(folder)
@@ -67,8 +66,6 @@ def command(
     if not as_json:
         click.echo(f"\n{render_result(result)}")
 
-    from gptkata.grader.reports.labs_html import render_lab
-
     page = report or places.lab_page(folder, question.name)
     page.write_text(render_lab(result), encoding="utf-8")
     if as_json:
@@ -78,8 +75,6 @@ def command(
 
 
 def _list(questions: dict[str, Question], as_json: bool) -> None:
-    from gptkata.grader.reports.as_json import SCHEMA
-
     if as_json:
         print_json({"schema": SCHEMA, "labs": [vars(question) for question in questions.values()]})
     else:
@@ -98,8 +93,6 @@ def _choice(question: Question, typed: str) -> int | None:
 
 
 def _ask(question: Question) -> int | None:
-    from gptkata.grader.commands._asking import read_line
-
     while typed := read_line("Your prediction, or Enter to skip > "):
         if (choice := _choice(question, typed)) is not None:
             return choice
@@ -109,9 +102,6 @@ def _ask(question: Question) -> int | None:
 
 @contextmanager
 def _progress_bar(hidden: bool) -> Iterator[Progress]:
-    from rich.console import Console
-    from rich.progress import Progress as Bars
-
     console = Console(stderr=True)
     with Bars(console=console, transient=True, refresh_per_second=4, disable=hidden or not console.is_terminal) as bars:
         task = bars.add_task("starting", total=None)

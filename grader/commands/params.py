@@ -1,7 +1,13 @@
+lazy from dataclasses import asdict
+
 import click
 
 from gptkata.grader.commands._options import json_option, print_json
 from gptkata.grader.commands._training_options import PRESET_NAMES, size_options
+lazy from gptkata.grader.modes.training.presets import SHAPES
+lazy from gptkata.grader.modes.training.shape import break_down
+lazy from gptkata.grader.reports.as_json import SCHEMA
+lazy from gptkata.grader.reports.training import render_breakdown
 
 
 @click.command("params")
@@ -17,13 +23,6 @@ from gptkata.grader.commands._training_options import PRESET_NAMES, size_options
 @json_option
 def command(preset: str, as_json: bool, **changes: int | bool | None) -> None:
     """Count a model's parameters, part by part."""
-    from dataclasses import asdict
-
-    from gptkata.grader.modes.training.presets import SHAPES
-    from gptkata.grader.modes.training.shape import break_down
-    from gptkata.grader.reports.as_json import SCHEMA
-    from gptkata.grader.reports.training import render_breakdown
-
     shape = SHAPES[preset]
     if changes["heads"] is None and (changes["width"] or shape.width) % shape.heads:
         changes["heads"] = 1  # the count does not depend on them, so a width need not suit the preset's

@@ -1,12 +1,15 @@
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import contextlib
 
 import click
 
 from gptkata.grader.commands._options import complete_step_or_group, json_option, print_json
-
-if TYPE_CHECKING:
-    from gptkata.grader.engine.kata import Kata
+lazy from gptkata.grader.engine.client import PrivateHost
+lazy from gptkata.grader.engine.kata import KATAS, Kata, katas_named
+lazy from gptkata.grader.engine.private import is_kata, load_private
+lazy from gptkata.grader.modes.proving.proof import prove
+lazy from gptkata.grader.reports.proof import proofs_as_json, render_proof
 
 
 @click.command("prove")
@@ -19,13 +22,6 @@ def command(target: str, seeds: int, as_json: bool) -> None:
     FOLDER is a private exercise, or a folder of them. NAME is one of the kit's exercises, a group, or all. The exit
     status is 0 if all are proved, 1 if one is not, and 2 if a folder is malformed.
     """
-    import contextlib
-    import sys
-
-    from gptkata.grader.engine.client import PrivateHost
-    from gptkata.grader.modes.proving.proof import prove
-    from gptkata.grader.reports.proof import proofs_as_json, render_proof
-
     katas = _katas_in(target)
     proofs = []
     with PrivateHost(spares=1, private_katas=katas[0].folder.parent if katas[0].is_private else None) as host:
@@ -43,9 +39,6 @@ def command(target: str, seeds: int, as_json: bool) -> None:
 
 
 def _katas_in(target: str) -> list[Kata]:
-    from gptkata.grader.engine.kata import KATAS, katas_named
-    from gptkata.grader.engine.private import is_kata, load_private
-
     folder = Path(target).resolve()
     if folder.parent == KATAS:
         return katas_named([folder.name])

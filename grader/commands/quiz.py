@@ -1,9 +1,16 @@
 from pathlib import Path
+lazy import shlex
 
 import click
 
 from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import complete_step_or_group, dir_option
+lazy from gptkata.grader.commands._asking import ask, remember, tally
+lazy from gptkata.grader.engine.kata import katas_named
+lazy from gptkata.grader.engine.request import fresh_seed
+lazy from gptkata.grader.modes.interview import oral
+lazy from gptkata.grader.modes.interview.oral.replies import is_missed
+lazy from gptkata.grader.modes.practice import follow_ups, workspace
 
 _DEFAULT_COUNT = 8
 
@@ -21,15 +28,6 @@ def command(names: tuple[str, ...], count: int | None, seed: int | None, folder:
 
     It needs no workspace. In one, the questions you miss come back in `gptkata review`.
     """
-    import shlex
-
-    from gptkata.grader.commands._asking import ask, remember, tally
-    from gptkata.grader.engine.kata import katas_named
-    from gptkata.grader.engine.request import fresh_seed
-    from gptkata.grader.modes.interview import oral
-    from gptkata.grader.modes.interview.oral.replies import is_missed
-    from gptkata.grader.modes.practice import follow_ups, workspace
-
     folder = workspace.find_or_here(practice_folder(folder))
     if not names and seed is None and (added := [kata.id for kata in follow_ups.katas_in(folder) if not kata.number]):
         names = ("core", *added)

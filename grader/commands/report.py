@@ -4,6 +4,9 @@ import click
 
 from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import dir_option, json_option, note_if_unrecorded, print_json
+lazy from gptkata.grader.modes.practice import workspace
+lazy from gptkata.grader.modes.practice.progress import Progress
+lazy from gptkata.grader.reports.progress import render_list, render_mistakes
 
 
 @click.command("report")
@@ -11,10 +14,6 @@ from gptkata.grader.commands._options import dir_option, json_option, note_if_un
 @json_option
 def command(folder: Path | None, as_json: bool) -> None:
     """Show your progress and your recurring mistakes."""
-    from gptkata.grader.modes.practice import workspace
-    from gptkata.grader.modes.practice.progress import Progress
-    from gptkata.grader.reports.progress import render_list, render_mistakes
-
     progress = Progress(workspace.find(practice_folder(folder)))
     standings, mistakes = progress.standings(), progress.mistakes()
     if as_json:

@@ -1,9 +1,12 @@
+import os
 from pathlib import Path
 
 import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.modes.practice import follow_ups
 
 
 @click.command("reset")
@@ -11,13 +14,7 @@ from gptkata.grader.commands._options import dir_option, locate, step_argument
 @dir_option
 def command(step: str | None, folder: Path | None) -> None:
     """Put a step's stub back, and keep a copy of your work."""
-    import os
-
-    from gptkata.grader.modes.practice import follow_ups
-
     if interview := interview_folder((step,), folder):
-        from gptkata.grader.commands import _interview_practice
-
         _interview_practice.reset(interview, step)
         return
 

@@ -1,10 +1,16 @@
 import time
 from pathlib import Path
+lazy from dataclasses import asdict
 
 import click
 
 from gptkata.grader.commands._interview_gate import practice_folder
 from gptkata.grader.commands._options import dir_option, json_option, print_json
+lazy from gptkata.grader.commands import _reviewing
+lazy from gptkata.grader.engine import warm
+lazy from gptkata.grader.modes.practice import workspace
+lazy from gptkata.grader.modes.review import schedule
+lazy from gptkata.grader.results import UsageProblem
 
 clock = time.time
 
@@ -20,14 +26,6 @@ def command(count: int, everything: bool, only_list: bool, as_json: bool, folder
 
     A mistake comes back as a file with that one bug in it, apart from your own work. --json prints the schedule.
     """
-    from dataclasses import asdict
-
-    from gptkata.grader.commands import _reviewing
-    from gptkata.grader.engine import warm
-    from gptkata.grader.modes.practice import workspace
-    from gptkata.grader.modes.review import schedule
-    from gptkata.grader.results import UsageProblem
-
     folder = workspace.find(practice_folder(folder))
     if not workspace.is_own(folder):
         raise UsageProblem(f"No history is kept in {folder}. `gptkata init` there starts one, and keeps your files.")

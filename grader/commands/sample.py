@@ -1,14 +1,21 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy from dataclasses import asdict, replace
 
 import click
 
 from gptkata.grader.commands._options import dir_option, json_option, print_json, warn
 from gptkata.grader.commands._training_options import SEED, checkpoint_option, device_option, home, weights_option
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.training.sample_options import SampleOptions
-    from gptkata.grader.modes.training.sampling import Writer
+lazy from gptkata.grader.commands._asking import read_line
+lazy from gptkata.grader.engine.request import fresh_seed
+lazy from gptkata.grader.modes.gpt2 import writing
+lazy from gptkata.grader.modes.training import places, trained
+lazy from gptkata.grader.modes.training.checkpoint import read
+lazy from gptkata.grader.modes.training.sample_options import SampleOptions
+lazy from gptkata.grader.modes.training.sampling import Writer
+lazy from gptkata.grader.reports.as_json import SCHEMA
+lazy from gptkata.grader.reports.terminal import as_text, style, wrap
+lazy from gptkata.grader.reports.training import render_owners
+lazy from gptkata.grader.results import UsageProblem
 
 
 @click.command("sample")
@@ -44,17 +51,6 @@ def command(
 
     The text goes to standard output as it is drawn, and everything else to standard error.
     """
-    from dataclasses import asdict, replace
-
-    from gptkata.grader.engine.request import fresh_seed
-    from gptkata.grader.modes.gpt2 import writing
-    from gptkata.grader.modes.training import places, trained
-    from gptkata.grader.modes.training.checkpoint import read
-    from gptkata.grader.modes.training.sample_options import SampleOptions
-    from gptkata.grader.reports.as_json import SCHEMA
-    from gptkata.grader.reports.terminal import style, wrap
-    from gptkata.grader.reports.training import render_owners
-
     if greedy and temperature:
         raise click.UsageError("--greedy is a temperature of 0, so it can't go with another --temperature.")
     if interactive and as_json:
@@ -86,8 +82,6 @@ def command(
 
 
 def _stream(writer: Writer, prompt: str, options: SampleOptions) -> None:
-    from gptkata.grader.reports.terminal import as_text, style
-
     pieces = writer.stream(prompt, options)
     click.echo(style(as_text(next(pieces)), bold=True), nl=False)
     try:
@@ -98,12 +92,6 @@ def _stream(writer: Writer, prompt: str, options: SampleOptions) -> None:
 
 
 def _converse(writer: Writer, first: str, options: SampleOptions) -> None:
-    from dataclasses import replace
-
-    from gptkata.grader.commands._asking import read_line
-    from gptkata.grader.reports.terminal import wrap
-    from gptkata.grader.results import UsageProblem
-
     warn(wrap("Type a prompt, or /temperature X, /top-k K, /length N, /seed N or /quit. Ctrl-C cuts a sample short."))
     line = first or read_line("> ")
     while line is not None and line != "/quit":

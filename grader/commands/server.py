@@ -1,6 +1,9 @@
+import time
+
 import click
 
 from gptkata.grader.commands._options import json_option, print_json
+lazy from gptkata.grader.engine import warm
 
 
 @click.command("server")
@@ -8,10 +11,6 @@ from gptkata.grader.commands._options import json_option, print_json
 @json_option
 def command(action: str, as_json: bool) -> None:
     """Show or stop the background process that keeps checks fast."""
-    import time
-
-    from gptkata.grader.engine import warm
-
     running = warm.stop() if action == "stop" else warm.status()
     if as_json:
         print_json({"running": bool(running) and action != "stop", "pid": running and running["pid"]})

@@ -4,6 +4,11 @@ import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.engine.kata import find_kata
+lazy from gptkata.grader.modes.practice.teaching import lesson
+lazy from gptkata.grader.modes.practice.workspace import find_or_here
+lazy from gptkata.grader.reports.progress import render_lesson
 
 
 @click.command("show")
@@ -11,14 +16,7 @@ from gptkata.grader.commands._options import dir_option, locate, step_argument
 @dir_option
 def command(step: str | None, folder: Path | None) -> None:
     """Show a step's lesson. By default, the current step's."""
-    from gptkata.grader.engine.kata import find_kata
-    from gptkata.grader.modes.practice.teaching import lesson
-    from gptkata.grader.modes.practice.workspace import find_or_here
-    from gptkata.grader.reports.progress import render_lesson
-
     if interview := interview_folder((step,), folder, search=not step):
-        from gptkata.grader.commands import _interview_practice
-
         if _interview_practice.show(interview, step):
             return
 

@@ -1,9 +1,15 @@
 from pathlib import Path
 
 import click
+lazy from rich.console import Console
+lazy from rich.syntax import Syntax
 
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, locate, step_argument
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.modes.practice.progress import Progress
+lazy from gptkata.grader.modes.practice.teaching import diff_against_solution
+lazy from gptkata.grader.reports.terminal import as_text
 
 
 @click.command("solution")
@@ -12,16 +18,7 @@ from gptkata.grader.commands._options import dir_option, locate, step_argument
 @click.option("--yes", "-y", is_flag=True, help="Show it without asking, even if you have not passed.")
 def command(step: str | None, folder: Path | None, yes: bool) -> None:
     """Show the reference answer, and how yours differs."""
-    from rich.console import Console
-    from rich.syntax import Syntax
-
-    from gptkata.grader.modes.practice.progress import Progress
-    from gptkata.grader.modes.practice.teaching import diff_against_solution
-    from gptkata.grader.reports.terminal import as_text
-
     if interview := interview_folder((step,), folder):
-        from gptkata.grader.commands import _interview_practice
-
         _interview_practice.refuse_solution(interview, step)
 
     folder, kata = locate(step, folder)

@@ -1,4 +1,5 @@
 from pathlib import Path
+lazy import shlex
 
 import click
 
@@ -13,6 +14,12 @@ from gptkata.grader.commands._training_options import (
     home,
     size_options,
 )
+lazy from gptkata.grader.commands._training_screen import Screen
+lazy from gptkata.grader.modes.training import places
+lazy from gptkata.grader.modes.training.presets import Wishes
+lazy from gptkata.grader.modes.training.running import Setting, train
+lazy from gptkata.grader.reports.terminal import as_text
+lazy from gptkata.grader.reports.training import render_curve, render_ending, training_as_json
 
 
 @click.command("train")
@@ -54,11 +61,6 @@ def command(
     Your steps are used where they pass, and the kit's where they don't. Ctrl-C saves a checkpoint and exits with
     status 130, and --resume goes on from it.
     """
-    from gptkata.grader.modes.training import places
-    from gptkata.grader.modes.training.presets import Wishes
-    from gptkata.grader.modes.training.running import Setting, train
-    from gptkata.grader.reports.training import render_curve, render_ending, training_as_json
-
     workspace = home(folder)
     if checkpoint:
         check_output("--checkpoint", checkpoint, ".safetensors")
@@ -71,8 +73,6 @@ def command(
         run = train(wishes, setting, show=lambda run: None)
         print_json(training_as_json(run))
     else:
-        from gptkata.grader.commands._training_screen import Screen
-
         with Screen() as screen:
             run = train(wishes, setting, screen.show)
         click.echo(f"\n{render_curve(run)}\n\n{render_ending(run)}")
@@ -81,9 +81,5 @@ def command(
 
 
 def _next_move(finished: bool, places: dict[str, Path | None]) -> str:
-    import shlex
-
-    from gptkata.grader.reports.terminal import as_text
-
     options = [word for option, path in places.items() if path for word in (option, str(path))]
     return as_text(shlex.join(["gptkata", *(["sample"] if finished else ["train", "--resume"]), *options]))

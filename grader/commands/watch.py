@@ -4,6 +4,10 @@ import click
 
 from gptkata.grader.commands._interview_gate import interview_folder
 from gptkata.grader.commands._options import dir_option, step_argument, workspace_for
+lazy from gptkata.grader.commands import _interview_practice
+lazy from gptkata.grader.commands._watch_screen import WatchScreen
+lazy from gptkata.grader.engine.kata import find_kata
+lazy from gptkata.grader.modes.practice import watching
 
 
 @click.command("watch")
@@ -11,13 +15,7 @@ from gptkata.grader.commands._options import dir_option, step_argument, workspac
 @dir_option
 def command(step: str | None, folder: Path | None) -> None:
     """Check on every save, and move on when a step passes."""
-    from gptkata.grader.commands._watch_screen import WatchScreen
-    from gptkata.grader.engine.kata import find_kata
-    from gptkata.grader.modes.practice import watching
-
     if interview := interview_folder((step,), folder):
-        from gptkata.grader.commands import _interview_practice
-
         if _interview_practice.watch(interview, step):
             return
 

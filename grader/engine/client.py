@@ -3,14 +3,13 @@
 import json
 import os
 import sys
-from typing import IO, TYPE_CHECKING, Any, Self
+from pathlib import Path
+from typing import IO, Any, Self
+lazy import subprocess
+lazy import tempfile
 
 from gptkata.grader.engine.request import Request, as_line
 from gptkata.grader.results import GraderFault, RunResult
-
-if TYPE_CHECKING:
-    import subprocess
-    from pathlib import Path
 
 CAN_FORK = hasattr(os, "fork")
 # Workers inherit the host's memory, so it is given no more of the environment than Python and torch need.
@@ -24,8 +23,6 @@ class HostGone(Exception):
 
 
 def start_host(settings: dict[str, Any], **streams: Any) -> subprocess.Popen[bytes]:
-    import subprocess
-
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "gptkata.grader.engine.host", json.dumps(settings)],
@@ -62,9 +59,6 @@ class PrivateHost:
         steps_at_once: int | None = None,
         as_nobody: bool = False,
     ) -> None:
-        import subprocess
-        import tempfile
-
         self.log = tempfile.TemporaryFile()
         settings = {"spares": spares, "fork": fork, "private_katas": private_katas and str(private_katas.resolve())}
         settings |= {"steps_at_once": steps_at_once, "as_nobody": as_nobody}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+lazy import difflib
 
 from gptkata.grader.engine.catalogue import Edits, apply_edits
 from gptkata.grader.engine.kata import DIFFICULTIES, Kata, core_track, read_toml
@@ -79,8 +80,6 @@ _TABLE: Kind = ("a table", lambda value: isinstance(value, dict))
 
 
 def _table_faults(table: Any, keys: Mapping[str, Kind]) -> Iterator[str]:
-    import difflib
-
     if not isinstance(table, dict):
         yield "it must be a table."
         return

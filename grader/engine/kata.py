@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+lazy import ast
+lazy import difflib
+lazy import tomllib
 
 from gptkata.grader.results import UsageProblem
 
@@ -19,8 +22,6 @@ _private: list[Kata] = []
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    import tomllib
-
     return tomllib.loads(path.read_text(encoding="utf-8-sig"))
 
 
@@ -80,14 +81,10 @@ class Kata:
 
     def parts(self) -> list[str]:
         """The functions and classes that the stub asks for."""
-        import ast
-
         return [node.name for node in ast.parse(self.stub.read_bytes()).body if hasattr(node, "name")]
 
     def check_names(self) -> list[str]:
         """The checks' lines in a report, read from the source because importing it would load torch."""
-        import ast
-
         return [
             (ast.get_docstring(node) or "").partition("\n")[0]
             for node in ast.parse((self.folder / "checks.py").read_bytes()).body
@@ -147,8 +144,6 @@ def _by_name() -> dict[str, Kata]:
 
 
 def _unknown(name: str, wanted: str, known: list[str], kind: str) -> UsageProblem:
-    import difflib
-
     with_that_word = [other for other in known if wanted in other.split("_") and not other.startswith("step")]
     close = with_that_word or difflib.get_close_matches(wanted, known, n=1)
     if close and not re.fullmatch(r"(step)?\d+", wanted):

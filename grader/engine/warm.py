@@ -8,6 +8,8 @@ import sys
 import time
 import zlib
 from typing import Any
+lazy import fcntl
+lazy import subprocess
 
 from gptkata.grader.engine.client import CAN_FORK, HostGone, PrivateHost, ask, start_host
 from gptkata.grader.engine.kata import KIT, core_track
@@ -45,9 +47,6 @@ def _connect(path: str) -> socket.socket | None:
 
 def _start(path: str) -> socket.socket | None:
     """The socket is bound here and handed over, so that commands can queue on it while torch loads."""
-    import fcntl
-    import subprocess
-
     with open(f"{path}.log", "ab") as log:
         fcntl.flock(log, fcntl.LOCK_EX)  # two terminals at once must start one host
         try:

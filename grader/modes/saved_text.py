@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy import chardet
+
 from gptkata.grader.results import UsageProblem
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
@@ -9,8 +11,6 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 
 def encoding_of(raw: bytes) -> str | None:
     """None if the bytes are not text. They may end in the middle of a character."""
-    import chardet
-
     return chardet.detect(
         raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, prefer_superset=True, no_match_encoding=None
     )["encoding"]

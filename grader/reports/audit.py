@@ -7,6 +7,7 @@ from gptkata.grader.reports.as_json import SCHEMA
 from gptkata.grader.reports.terminal import as_text, check_line, style, wrap
 from gptkata.grader.results import Picture
 from gptkata.grader.results.audit import Audit, AuditCheck, Fault
+lazy from gptkata.grader.reports.html import render
 
 _MARKED_AS = {"pass": "pass", "fail": "fail", "unchecked": "skip"}
 
@@ -97,7 +98,5 @@ def audit_as_json(audit: Audit) -> dict[str, Any]:
 
 
 def audit_as_page(audit: Audit) -> str:
-    from gptkata.grader.reports.html import render
-
     bars = Picture("bars", _parameters_title(audit), {"count": audit.parameters})
     return render("audit.html.jinja", audit=audit, tally=tally(audit), location=location, bars=bars)

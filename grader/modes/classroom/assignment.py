@@ -14,6 +14,7 @@ from gptkata.grader.engine.request import Limits
 from gptkata.grader.modes.classroom.lateness import LatePolicy
 from gptkata.grader.modes.saved_text import read_saved_text
 from gptkata.grader.results import UsageProblem
+lazy from gptkata.grader.engine.private import load_private
 
 DEFAULT_FILE = Path("assignment.toml")
 DEFAULT_POINTS = 10
@@ -121,8 +122,6 @@ def _parse(values: dict[str, Any], path: Path, private_is_at: Path | None) -> As
     top, usual = _Table(values, keys=_TOP_KEYS), Assignment()
     private = (private_is_at or path.parent / top.text("private")).resolve() if "private" in values else None
     if private:
-        from gptkata.grader.engine.private import load_private
-
         load_private(private)
     if top.text("feedback", usual.feedback) not in FEEDBACK_LEVELS:
         raise top.refuse("feedback", "one of " + ", ".join(map(repr, FEEDBACK_LEVELS)))

@@ -9,7 +9,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from gptkata.grader.engine.request import Request, as_line
 from gptkata.grader.engine.submission import digest_of
@@ -20,9 +19,7 @@ from gptkata.grader.modes.classroom.marks import as_feedback, flags_of, mark_ste
 from gptkata.grader.modes.classroom.output import Output
 from gptkata.grader.results import GraderFault, RunResult
 from gptkata.grader.results.classroom import ClassResult, Exercise, Feedback, Flag, Mark, Student
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.classroom.similarity import Similarity
+lazy from gptkata.grader.modes.classroom.similarity import Similarity
 
 _ABOUT_OTHERS = ("namesake",)
 
@@ -71,8 +68,6 @@ class ClassGrading:
     @cached_property
     def similarity(self) -> Similarity:
         """Its library is slow to import, so that waits until the first submission is under way."""
-        from gptkata.grader.modes.classroom.similarity import Similarity
-
         return Similarity(self.assignment.katas)
 
     def run(self, graders: Graders) -> Iterator[Feedback]:

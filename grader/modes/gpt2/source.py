@@ -3,6 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
 from gptkata.grader.results import UsageProblem
 
 REPOSITORY = "openai-community/gpt2"
@@ -21,8 +23,6 @@ def require_extra(module: str, purpose: str) -> None:
 def download() -> Path:
     """Fetch whichever files the cache lacks, each with a progress bar, and return their folder."""
     require_extra("huggingface_hub", "Downloading GPT-2")
-    from huggingface_hub import hf_hub_download
-
     try:
         paths = [hf_hub_download(REPOSITORY, name) for name in FILES]
     except Exception as error:  # its HTTP library, and so the type of a network error, depends on its version
@@ -37,8 +37,6 @@ def download() -> Path:
 def downloaded() -> Path:
     """The folder of an earlier download. This never uses the network."""
     require_extra("huggingface_hub", "Finding GPT-2 without --weights")
-    from huggingface_hub import try_to_load_from_cache
-
     paths = [path for name in FILES if isinstance(path := try_to_load_from_cache(REPOSITORY, name), str)]
     if len(paths) < len(FILES):
         raise UsageProblem(

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from tokenizers import Tokenizer
 
 from gptkata.grader.modes.gpt2 import LOADER, source
 from gptkata.grader.modes.training.ownership import MODEL_STEPS, decide
 from gptkata.grader.modes.training.trained import Source
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.training import Owners
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+lazy from gptkata.grader.modes.gpt2 import checkpoint, loading
+lazy from gptkata.grader.modes.training import hardware, parts
+lazy from gptkata.grader.modes.training.sampling import Writer
 
 END_OF_TEXT = "<|endoftext|>"  # GPT-2 saw it before each document, so it stands in for an empty prompt
 USUAL_LENGTH = 40
@@ -21,8 +22,6 @@ USUAL_LENGTH = 40
 
 def _tokenizer(weights: Path) -> Tokenizer:
     source.require_extra("tokenizers", "Sampling from GPT-2")
-    from tokenizers import Tokenizer
-
     path = source.file_in(weights, source.TOKENIZER)
     try:
         return Tokenizer.from_file(str(path))
@@ -44,10 +43,6 @@ def opened(weights: Path | None, folder: Path, device_name: str) -> Iterator[Sou
     weights = weights or source.downloaded()
     tokenizer = _tokenizer(weights)
     ownership = decide(folder, (*MODEL_STEPS, "step8", LOADER))
-
-    from gptkata.grader.modes.gpt2 import checkpoint, loading
-    from gptkata.grader.modes.training import hardware, parts
-    from gptkata.grader.modes.training.sampling import Writer
 
     device, stored = hardware.find_device(device_name), checkpoint.read(weights)
     sizes, description = stored.sizes, f"GPT-2, {stored.parameters:,} parameters"

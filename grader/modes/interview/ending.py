@@ -12,6 +12,7 @@ from gptkata.grader.modes.interview.rounds import Assessment, build
 from gptkata.grader.modes.practice.checking import Grade
 from gptkata.grader.modes.practice.workspace import write_new
 from gptkata.grader.results.interview import Section
+lazy from gptkata.grader.modes.interview.debug_round.program import HERE
 
 STEP = "kv_cache"
 CUE = f"Good, it works. Now add a KV cache: fill in {STEP}.py. It is not part of the score, and its hints are free."
@@ -19,8 +20,6 @@ CUE = f"Good, it works. Now add a KV cache: fill in {STEP}.py. It is not part of
 
 def _stub(kata: Kata) -> bytes:
     """The whole stub, since nobody could guess the model's parts, and a script that tries it on the mended GPT."""
-    from gptkata.grader.modes.interview.debug_round.program import HERE
-
     return kata.stub.read_bytes() + b"\n\n" + (HERE / "cache_trial.txt").read_bytes()
 
 

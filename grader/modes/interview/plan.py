@@ -6,6 +6,7 @@ from typing import Any
 from gptkata.grader.engine.kata import Kata, all_katas, find_kata
 from gptkata.grader.engine.request import fresh_seed
 from gptkata.grader.results import UsageProblem
+lazy from gptkata.grader.modes.interview import debug_round, oral
 
 PRESETS = {
     "attention": (20, ["step2", "step3"]),
@@ -62,8 +63,6 @@ def make_plan(
     elif round == "scratch":
         plan = Plan(round, "Scratch round", seed, SCRATCH_MINUTES)
     elif round == "debug":
-        from gptkata.grader.modes.interview import debug_round
-
         bugs = DEFAULT_BUGS if bugs is None else bugs
         planted = asdict(debug_round.make(seed, bugs))
         title = f"Debug round: {bugs} {'bug' if bugs == 1 else 'bugs'}"
@@ -72,8 +71,6 @@ def make_plan(
         topics = _chosen_steps(seed, steps).steps if steps else []
         plan = Plan(round, "Oral round" + f": {', '.join(topics)}" * bool(topics), seed, 0, topics)
     if round == "oral" or follow_ups:
-        from gptkata.grader.modes.interview import oral
-
         count = ORAL_QUESTIONS if round == "oral" else FOLLOW_UP_QUESTIONS
         is_aimed = steps and (round == "oral" or not all(kata.number for kata in plan.katas))
         plan.questions = [asdict(each) for each in oral.draw_up_to(seed, count, plan.katas if is_aimed else [])]

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+lazy import subprocess
 
 from gptkata.grader.engine.submission import MAX_FILE_BYTES, Submission
 from gptkata.grader.modes.interview.record import Interview
@@ -74,8 +75,6 @@ def keep_taking(interview: Interview, sleep: Callable[[float], object] = time.sl
 
 
 def start_in_background(interview: Interview) -> None:
-    import subprocess
-
     with contextlib.suppress(OSError):  # without it, modification times and each command's snapshot remain
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(interview.folder)],

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.labs import LabResult, Question
+lazy from gptkata.grader.modes.labs.bench import Bench
 
 Progress = Callable[[str, int, int], None]  # what is running, how much of it is done, and how much there is
 
@@ -23,8 +24,6 @@ def find(name: str) -> Question:
 
 
 def run(question: Question, prediction: int | None, seed: int, steps: int | None, progress: Progress) -> LabResult:
-    from gptkata.grader.modes.labs.bench import Bench
-
     bench = Bench(seed, steps, progress)
     bench.parts.seed(seed)
     findings = importlib.import_module(f"{__name__}.{question.name}").run(bench)

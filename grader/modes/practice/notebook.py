@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy import click
+lazy import nbformat
+lazy from IPython.core.error import UsageError
+lazy from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
 from gptkata.grader.engine.kata import core_track, find_kata
 from gptkata.grader.modes.practice import checking, follow_ups, teaching, workspace
 from gptkata.grader.reports import html, terminal
@@ -25,8 +30,6 @@ class Outcome(RunResult):
     """A result that displays itself: as HTML in a notebook, and as text elsewhere."""
 
     def __repr__(self) -> str:
-        import click
-
         return click.unstyle(terminal.render_run(self))
 
     def _repr_html_(self) -> str:
@@ -46,8 +49,6 @@ def register_magic(shell: Any) -> None:
 
     def save_and_check(line: str, cell: str) -> Outcome:
         """Save this cell as a step's file, and check it."""
-        from IPython.core.error import UsageError
-
         try:
             kata = find_kata(line.strip())
             path, content = folder / kata.file, cell.encode()
@@ -65,9 +66,6 @@ def register_magic(shell: Any) -> None:
 
 def write(folder: Path) -> bool:
     """Write the notebook, with the steps as they now stand, unless there is one. Returns whether it did."""
-    import nbformat
-    from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-
     cells = [new_markdown_cell(_INTRODUCTION), new_code_cell("import gptkata\n%load_ext gptkata")]
     for kata in follow_ups.katas_in(folder):
         # Lessons are laid out for a terminal, so their line breaks and indents are kept.

@@ -1,6 +1,8 @@
 """Lessons, hints and solutions."""
 
 from pathlib import Path
+lazy import ast
+lazy import difflib
 
 from gptkata.grader.engine.catalogue import nameable_in
 from gptkata.grader.engine.kata import Kata, read_toml
@@ -38,8 +40,6 @@ def next_hint(folder: Path, kata: Kata, level: int | None = None) -> Hint:
 
 def diff_against_solution(folder: Path, kata: Kata) -> str:
     """Docstrings are left out of both, since the stub's would drown the differences that matter."""
-    import difflib
-
     path = folder / kata.file
     yours = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
     before, after = _without_docstrings(yours), _without_docstrings(kata.solution.read_text(encoding="utf-8"))
@@ -47,8 +47,6 @@ def diff_against_solution(folder: Path, kata: Kata) -> str:
 
 
 def _without_docstrings(source: str) -> list[str]:
-    import ast
-
     lines = source.split("\n")
     try:
         nodes = list(ast.walk(ast.parse(source)))

@@ -7,6 +7,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
+lazy import msvcrt
+lazy import termios
+lazy import tty
 
 import watchfiles
 
@@ -39,8 +42,6 @@ def _report_saves(folder: Path, post: Callable[[str], None], stop: threading.Eve
 def _report_keys(post: Callable[[str], None]) -> None:
     while True:
         if sys.platform == "win32":
-            import msvcrt
-
             key = msvcrt.getwch()
         else:
             key = os.read(sys.stdin.fileno(), 1).decode(errors="replace")
@@ -55,9 +56,6 @@ def single_keys() -> Iterator[None]:
     if sys.platform == "win32" or not sys.stdin.isatty():
         yield
         return
-    import termios
-    import tty
-
     before = termios.tcgetattr(sys.stdin)
     tty.setcbreak(sys.stdin)
     try:

@@ -5,12 +5,16 @@ import doctest
 import pkgutil
 from collections.abc import Callable, Iterator
 
+lazy import torch
+
 from gptkata.grader.engine.catalogue import mistakes_of
 from gptkata.grader.engine.form import require_well_formed, text_of
 from gptkata.grader.engine.kata import GROUPS, Kata, all_katas, read_toml
 from gptkata.grader.modes.interview.oral import Question, bank, is_right
 from gptkata.grader.modes.proving.cases import KITS_ANSWERS, other_answers
 from gptkata.grader.results import UsageProblem
+lazy from gptkata.grader.engine.judge.reference import solution_module
+lazy from gptkata.grader.engine.worker import forbid
 
 HINTS, LEAST_MISTAKES, LEAST_QUESTIONS = 3, 4, 2
 LESSON_LINES, LESSON_COLUMNS = 22, 79
@@ -30,8 +34,6 @@ def form(kata: Kata) -> Iterator[str]:
 
 def examples(kata: Kata) -> Iterator[str]:
     """the stub's examples hold for the solution"""
-    from gptkata.grader.engine.judge.reference import solution_module
-
     stub = ast.parse(kata.stub.read_bytes())
     parts = [node for node in ast.walk(stub) if isinstance(node, ast.ClassDef | ast.FunctionDef)]
     text = "\n\n".join(ast.get_docstring(node) or "" for node in (stub, *sorted(parts, key=lambda node: node.lineno)))
@@ -49,15 +51,11 @@ def examples(kata: Kata) -> Iterator[str]:
 
 def prohibitions(kata: Kata) -> Iterator[str]:
     """whatever it forbids exists"""
-    import torch
-
-    from gptkata.grader.engine.worker.forbid import GROUPS
-
     for name in kata.about.get("forbidden", []):
         try:
             if name.startswith("aten::"):
                 getattr(torch.ops.aten, name.removeprefix("aten::").partition(".")[0])
-            elif name not in GROUPS:
+            elif name not in forbid.GROUPS:
                 pkgutil.resolve_name(name)
         except AttributeError, ImportError, ValueError:
             yield f"kata.toml: there is no {name!r} to forbid."

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from pathlib import Path
+lazy import difflib
 
 from gptkata.grader.engine.catalogue import apply_edits, mistakes_of
 from gptkata.grader.engine.kata import Kata, all_katas
@@ -72,8 +73,6 @@ class Drill:
 
     def give_up(self) -> list[str]:
         """The lines to take out and to put in."""
-        import difflib
-
         self._note("given-up")
         solution = self.kata.solution.read_text(encoding="utf-8")
         lines = difflib.ndiff(self._planted.decode().splitlines(), solution.splitlines())

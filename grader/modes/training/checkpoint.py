@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
+lazy from filelock import FileLock, Timeout
 
 from gptkata.grader.modes.training.presets import Plan
 from gptkata.grader.results import UsageProblem
@@ -107,8 +108,6 @@ def write(path: Path, checkpoint: Checkpoint, is_another_run: bool) -> None:
 @contextmanager
 def reserved(path: Path) -> Iterator[None]:
     """Two runs that shared a file would overwrite each other. This also finds an unwritable folder at the start."""
-    from filelock import FileLock, Timeout
-
     lock = FileLock(path.with_name(f".{path.name}.lock"))
     try:
         lock.acquire(timeout=0)

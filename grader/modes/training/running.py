@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gptkata.grader.modes.training import checkpoint
 from gptkata.grader.modes.training.ownership import MODEL_STEPS, PART_OF_STEP, decide
@@ -15,9 +14,8 @@ from gptkata.grader.modes.training.presets import Plan, Wishes
 from gptkata.grader.modes.training.texts import Text, text_for
 from gptkata.grader.results import UsageProblem
 from gptkata.grader.results.training import Training
-
-if TYPE_CHECKING:
-    from gptkata.grader.modes.training.trainer import Trainer
+lazy from gptkata.grader.modes.training import hardware, parts, weights
+lazy from gptkata.grader.modes.training.trainer import Diverged, Trainer
 
 MILESTONES = 5
 SECONDS_BETWEEN_SAVES = 60  # at most
@@ -98,9 +96,6 @@ def _train(
 ) -> Training:
     steps = [step for step in PART_OF_STEP if plan.shape.is_the_exercise or step not in MODEL_STEPS]
     ownership = decide(setting.folder, steps)
-
-    from gptkata.grader.modes.training import hardware, parts, weights
-    from gptkata.grader.modes.training.trainer import Diverged, Trainer
 
     device = hardware.find_device(setting.device)
     notes = ownership.notes() + (weights.keep_lent_steps(ownership, stored) if stored else [])

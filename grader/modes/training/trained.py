@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gptkata.grader.modes.training.checkpoint import Checkpoint
 from gptkata.grader.modes.training.ownership import MODEL_STEPS, SAMPLING_STEPS, decide
 from gptkata.grader.results.training import Owners
+lazy from gptkata.grader.modes.training import hardware, parts, weights
+lazy from gptkata.grader.modes.training.sampling import Writer
+lazy from gptkata.grader.modes.training.vocabulary import USUAL_LENGTH, writer_for
 
-if TYPE_CHECKING:
-    from gptkata.grader.modes.training.sampling import Writer
+type _Writer = Writer  # a dataclass looks up its fields' types, which would import torch at once
 
 
 @dataclass
 class Source:
     """All that `gptkata sample` needs of a model, wherever it came from."""
 
-    writer: Writer
+    writer: _Writer
     description: str
     usual_length: int
     uses: Owners
@@ -30,9 +31,6 @@ def opened(stored: Checkpoint, folder: Path, device_name: str) -> Iterator[Sourc
     plan = stored.plan
     steps = sorted(SAMPLING_STEPS + MODEL_STEPS * plan.shape.is_the_exercise)
     ownership = decide(folder, steps)
-
-    from gptkata.grader.modes.training import hardware, parts, weights
-    from gptkata.grader.modes.training.vocabulary import USUAL_LENGTH, writer_for
 
     device = hardware.find_device(device_name)
     notes = ownership.notes() + weights.keep_lent_steps(ownership, stored)

@@ -246,6 +246,7 @@ def token_table_of(built: Built, trace: Trace) -> torch.Tensor | None:
 def parts(built: Built, trace: Trace) -> dict[str, Any]:
     model, subject = built.subject.model, built.subject
     token_table = token_table_of(built, trace)
+    width = token_table.size(-1) if token_table is not None else 0
     attention_modules = {each["module"] for each in trace.attentions}
     # A single head's parent holds the output projection.
     attention_modules |= {
@@ -272,6 +273,11 @@ def parts(built: Built, trace: Trace) -> dict[str, Any]:
         ):
             in_attention = re.search(r"(?i)att(n|ention)[^.]*\.\w+\.\w+$", name)
             return "attention" if in_attention else "feed-forward"
+        is_wide = (
+            isinstance(module, nn.Linear) and max(module.weight.shape) == 4 * min(module.weight.shape) == 4 * width
+        )
+        if is_wide and not re.search(r"(?i)att|head", " ".join([name, *owners])):  # in a block that attends by itself
+            return "feed-forward"
         if attention_modules.intersection(_ancestors(name)) or re.search(
             r"(?i)att(n|ention)", " ".join([name, *owners[-2:]])
         ):
@@ -281,4 +287,4 @@ def parts(built: Built, trace: Trace) -> dict[str, Any]:
     counts = Counter[str]()
     for name, weight in model.named_parameters():
         counts[part_of(name, weight)] += weight.numel()
-    return {"counts": dict(counts), "width": token_table.size(-1) if token_table is not None else 0}
+    return {"counts": dict(counts), "width": width}

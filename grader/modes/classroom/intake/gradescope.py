@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+lazy import yaml
+
 from gptkata.grader.engine.kata import Kata
 from gptkata.grader.modes.classroom.intake.archives import Unpacker
 from gptkata.grader.modes.classroom.intake.hand_in import HandIn, Layout
@@ -70,8 +72,6 @@ def _read_metadata(node: Node) -> dict[str, Any]:
 
     Values stay text, so a student number keeps its leading zeros, and Ruby's tags do no harm.
     """
-    import yaml
-
     anchors: dict[str, Any] = {}
 
     def value_of(event: Any, keep: bool) -> Any:
