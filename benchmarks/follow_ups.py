@@ -1,6 +1,6 @@
 """Times a warm check of every kata as a ratio to `python -c "import torch"` in the same run. Needs Linux or macOS.
 
-Each is checked right, with its slowest catalogued mistake, and with the slowest of some bugs that no entry matches.
+Each is checked right, with the slowest mistake in its catalogue, and with the slowest of some bugs from outside it.
 """
 
 import ast
@@ -32,37 +32,39 @@ def skewed(value):
         return value * 1.37
     if hasattr(value, "is_floating_point") and value.is_floating_point():
         return value * 1.37 + 0.1 * value.nan_to_num().sin()
+    for weight in value.parameters() if hasattr(value, "parameters") else ():
+        weight.data = skewed(weight.data)
     return value.roll(1, -1) if getattr(value, "ndim", 0) else value
 """
 
 
 def unknown_bugs(kata: Kata) -> Iterator[tuple[str, Edits]]:
-    """The solution with one `return` skewed in a way that nobody would write, for each `return` in turn."""
+    """The solution with one `return` or `+=` skewed in a way that nobody would write, for each in turn."""
     source = kata.solution.read_text()
     tree = ast.parse(source)
     for node in list(ast.walk(tree)):
-        if isinstance(node, ast.Return) and (value := node.value):
+        if isinstance(node, ast.Return | ast.AugAssign) and (value := node.value):
             node.value = ast.Call(ast.Name("skewed"), [value], [])
             yield f"line {node.lineno}", [(source, ast.unparse(tree) + SKEW)]
             node.value = value
 
 
-def slowest(host: PrivateHost, kata: Kata, bugs: Iterable[tuple[str, Edits]], is_named: bool) -> tuple[str, Edits]:
-    """Of those that fail, and are named or not as asked."""
+def slowest(host: PrivateHost, kata: Kata, bugs: Iterable[tuple[str, Edits]]) -> tuple[str, Edits]:
+    """Of those that fail."""
     found = []
     for label, edits in bugs:
         start = time.perf_counter()
         step = host.grade(solution_case(kata, edits).request(0)).steps[0]
-        if step.status == "fail" and bool(step.mistakes) == is_named:
+        if step.status == "fail":
             found.append((time.perf_counter() - start, label, edits))
     if not found:
-        raise click.ClickException(f"{kata.id}: no bug fails {'with' if is_named else 'without'} a name.")
+        raise click.ClickException(f"{kata.id}: no bug fails.")
     return max(found)[1:]
 
 
 def answers(host: PrivateHost, kata: Kata) -> list[tuple[str, Edits]]:
     catalogued = [(name, mistake.edits) for name, mistake in mistakes_of(kata).items()]
-    return [("", []), slowest(host, kata, catalogued, True), slowest(host, kata, unknown_bugs(kata), False)]
+    return [("", []), slowest(host, kata, catalogued), slowest(host, kata, unknown_bugs(kata))]
 
 
 def report(to_time: dict[Kata, list[tuple[str, Edits]]], runs: int) -> list[float]:
