@@ -49,7 +49,7 @@ def _same_sizes(one: Crash, other: Crash) -> bool:
 
 class _Inquiry:
     def __init__(self, trial: Trial, clues: list[Record]) -> None:
-        self.kata, self.conventions = trial.kata, trial.conventions
+        self.trial, self.kata, self.conventions = trial, trial.kata, trial.conventions
         self.already_named = trial.named
         self.is_cheap = "pairs" not in self.kata.about  # a kata whose calls are slow sets a lower number
         self.clues, self.key = clues, clues[0]
@@ -130,9 +130,10 @@ class _Inquiry:
     def culprits(self, try_pairs: bool) -> list[Mistake]:
         singles = {source: self.singles(source) for source in self.conventions}
         fitting = next(filter(None, (list(filter(self.fits, group)) for group in singles.values())), [])
-        if not fitting and try_pairs and not isinstance(self.key.got, Crash):
+        if not fitting and try_pairs and not isinstance(self.key.got, Crash) and not self.trial.pairs_failed:
             source = self.conventions[0]
             fitting = self.fitting_pairs(source, singles[source])
+            self.trial.pairs_failed = not fitting
         for tie_breaker in (self._is_already_named, self._crashes_alike, self._spares_other_parts):
             if len({frozenset(suspect.mistakes) for suspect in fitting}) > 1:
                 fitting = list(filter(tie_breaker, fitting)) or fitting

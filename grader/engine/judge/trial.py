@@ -72,6 +72,7 @@ class Trial:
         self.history: list[Record] = []
         self.failed_checks: set[Check] = set()
         self.named: set[str] = set()  # the mistakes found so far
+        self.pairs_failed = False  # then its bug is probably not in the catalogue, and later checks try singles only
         self._memo: dict[object, Any] = {}
         self.begin("")
 
