@@ -22,7 +22,7 @@ _INTRODUCTION = f"""# Write a GPT
 Run the next cell once. Then fill in each step and run its cell: `%%{MAGIC}` saves it as the step's file and checks it.
 When you are stuck, run `gptkata.hint("step3")` in a new cell.
 
-On Colab, pick a runtime with Python 3.15 and install the kit: upload its wheel, and run `%pip install ./gptkata-*.whl`."""
+On Colab, with Python 3.15, install the kit first: upload its wheel, and run `%pip install ./gptkata-*.whl`."""
 
 
 @dataclass(repr=False)
