@@ -19,6 +19,11 @@ def thorough_if(condition):
     return [pytest.mark.thorough] if condition else []
 
 
+def one_in(every, cases):
+    """All the cases, as parameters of which CI runs only a sample."""
+    return [pytest.param(*case, marks=thorough_if(number % every)) for number, case in enumerate(cases)]
+
+
 def files_in(folder):
     return {path.name: path.read_text(encoding="utf-8") for path in Path(folder).glob("*.py")}
 

@@ -111,7 +111,7 @@ def test_a_planted_file_runs_to_its_end(seed, capsys):
     assert len(printed_by(make(seed).source, capsys).splitlines()) == 12
 
 
-@pytest.mark.parametrize("round", rounds_with_every_bug(), ids=lambda round: round.bugs[0].id)
+@pytest.mark.parametrize("round", one_in(3, zip(rounds_with_every_bug())), ids=lambda round: round.bugs[0].id)
 def test_every_bug_is_detected_by_its_behaviour(round, marked):
     # Adding to a part's docstring makes it run. No crash may show, since that would point at the bug.
     touches = [(text := settings()["parts"][bug.part], f"{text} Checked.") for bug in round.bugs]

@@ -272,6 +272,7 @@ def test_independent_answers_are_no_lead_and_a_disguised_copy_is():
     ]
 
 
+@pytest.mark.thorough
 def test_twins_in_a_first_run_are_not_called_unchanged(tmp_path):
     path = class_of(tmp_path, **{f"twin{n}": RIGHT for n in range(5)})
     assert "unchanged" not in grade_class(path, tmp_path / "out", "--jobs", 1, *assignment(tmp_path))["printed"]
@@ -282,6 +283,7 @@ def test_a_file_name_in_an_error_stays_text(tmp_path):
     assert done.returncode == 2 and r"\x1b]0;title\x07.pdf" in done.stderr
 
 
+@pytest.mark.thorough
 def test_a_name_that_the_locale_cannot_spell_still_gets_a_page(tmp_path):
     path = class_of(tmp_path, Zoë=RIGHT, one=RIGHT)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -338,7 +338,9 @@ def test_an_enter_after_confirming_the_submit_is_not_an_answer(screen, host, mon
 @pytest.mark.parametrize("options", ["--preset attention", "--steps 3,mask --minutes 9", "--bugs 2 --seed 4"])
 def test_the_same_command_again_goes_on_with_the_interview(options, monkeypatch):
     conducted = []
-    monkeypatch.setattr(_interview_live, "conduct", lambda interview: conducted.append(interview.folder))
+    monkeypatch.setattr(
+        "gptkata.grader.commands.interview.conduct", lambda interview: conducted.append(interview.folder)
+    )
     assert [run("interview", *options.split()).exit_code for _ in range(2)] == [0, 0]
     assert conducted[0] == conducted[1]
     assert "already running" in run("interview", "--preset", "track").output

@@ -1,7 +1,7 @@
 """Mistakes are named by behaviour, so each must be named in an answer that is written differently from the solution."""
 
 import pytest
-from support import ANSWERS, edited, files_in, messages, thorough_if
+from support import ANSWERS, edited, files_in, messages, one_in
 
 from gptkata.grader.engine.catalogue import mistakes_of
 from gptkata.grader.engine.kata import core_track, read_toml
@@ -15,11 +15,7 @@ def test_every_mistake_in_the_catalogue_is_replanted():
     assert replanted == {kata.id: set(mistakes_of(kata)) for kata in core_track()}
 
 
-CASES = [
-    pytest.param(step, mistake, marks=thorough_if(number % 4))
-    for step in REPLANTED
-    for number, mistake in enumerate(REPLANTED[step])
-]
+CASES = one_in(6, [(step, mistake) for step in REPLANTED for mistake in REPLANTED[step]])
 
 
 @pytest.mark.parametrize(("step", "mistake"), CASES)

@@ -14,13 +14,15 @@ from gptkata.grader.modes.proving.materials import requirements_of
 from gptkata.grader.modes.proving.proof import objection_to
 
 UNSEEN = [
-    pytest.param(bug, base or files_in(ANSWERS / "right" / bug["answer"]), id=bug["name"])
+    pytest.param(
+        bug, base or files_in(ANSWERS / "right" / bug["answer"]), id=bug["name"], marks=thorough_if(number % 2)
+    )
     for file, base in (
         ("unseen_bugs.toml", files_in(ANSWERS / "right" / "three_projections")),
         ("unseen_follow_up_bugs.toml", SOLUTIONS),
         ("restyled_follow_up_bugs.toml", None),
     )
-    for bug in tomllib.loads((ANSWERS / file).read_text(encoding="utf-8"))["bug"]
+    for number, bug in enumerate(tomllib.loads((ANSWERS / file).read_text(encoding="utf-8"))["bug"])
 ]
 
 

@@ -1,4 +1,4 @@
-"""A class with oddities, in every layout. CLASS_SIZE=200 takes in every oddity, and more time than CI has."""
+"""A class with oddities. CLASS_SIZE=200 takes in every oddity and layout, and more time than CI has."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def test_after_a_kill_and_in_each_layout_everyone_gets_what_check_gives_them(tmp
     with subprocess.Popen([*COMMAND, "grade", first, "--out", out, "--seed", "7"]) as run:
         wait_until(lambda: len(list(out.glob("feedback/*"))) >= SIZE // 2, PATIENCE)
         run.kill()
-    for layout in lms.LAYOUTS:
+    for layout in lms.LAYOUTS if SIZE > 4 else ["canvas", "gradescope"]:
         download = lms.write_download(tmp_path / layout, layout, students())
         result = grade_class(download, out, "--seed", 7, jobs=1 + SIZE // 100, timeout=PATIENCE)
         assert "unchanged" in result["printed"]

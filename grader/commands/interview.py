@@ -11,8 +11,8 @@ lazy from gptkata.grader.modes.interview import finishing, places, running, snap
 lazy from gptkata.grader.modes.interview.plan import agrees, make_plan
 lazy from gptkata.grader.modes.interview.record import Interview
 lazy from gptkata.grader.modes.interview.sheet import make_sheet
-lazy from gptkata.grader.reports import interview, interview_html
-lazy from gptkata.grader.reports.interview import points
+lazy from gptkata.grader.reports import interview_html
+lazy from gptkata.grader.reports.interview import points, render_sheet
 lazy from gptkata.grader.results import GraderFault, UsageProblem
 
 _dir_option = click.option(
@@ -176,4 +176,4 @@ def sheet(report: Path | None, **options: Any) -> None:
         report.write_text(interview_html.render_sheet(made), encoding="utf-8")
         click.echo(f"Wrote {report}")
     else:
-        click.echo(interview.render_sheet(made))
+        click.echo(render_sheet(made))

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
+lazy import huggingface_hub as hub
 
 from gptkata.grader.results import UsageProblem
 
@@ -24,7 +24,7 @@ def download() -> Path:
     """Fetch whichever files the cache lacks, each with a progress bar, and return their folder."""
     require_extra("huggingface_hub", "Downloading GPT-2")
     try:
-        paths = [hf_hub_download(REPOSITORY, name) for name in FILES]
+        paths = [hub.hf_hub_download(REPOSITORY, name) for name in FILES]
     except Exception as error:  # its HTTP library, and so the type of a network error, depends on its version
         cause = error.__cause__ or error
         raise UsageProblem(
@@ -37,7 +37,7 @@ def download() -> Path:
 def downloaded() -> Path:
     """The folder of an earlier download. This never uses the network."""
     require_extra("huggingface_hub", "Finding GPT-2 without --weights")
-    paths = [path for name in FILES if isinstance(path := try_to_load_from_cache(REPOSITORY, name), str)]
+    paths = [path for name in FILES if isinstance(path := hub.try_to_load_from_cache(REPOSITORY, name), str)]
     if len(paths) < len(FILES):
         raise UsageProblem(
             "GPT-2 is not on this computer yet. `gptkata gpt2 --download` fetches its 548 MB, "
