@@ -12,6 +12,7 @@ from collections import defaultdict
 from dataclasses import asdict
 
 import pytest
+from support import one_in
 
 from gptkata.grader.engine.catalogue import apply_edits
 from gptkata.grader.modes.interview.debug_round import FILE, MAX_BUGS, Marking, Round, make, mark, plant, plantable

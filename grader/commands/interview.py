@@ -54,9 +54,9 @@ def _begin(folder: Path | None, **options: Any) -> Interview:
 def _finished(folder: Path | None) -> Interview:
     interview = places.find_finished(folder)
     if interview is None:
-        running = places.find_open(folder)
+        is_open = places.find_open(folder)
         advice = (
-            "`gptkata interview submit` ends the one that is running" if running else "`gptkata interview` runs one"
+            "`gptkata interview submit` ends the one that is running" if is_open else "`gptkata interview` runs one"
         )
         raise UsageProblem(f"No interview has been submitted {f'in {folder}' if folder else 'here'}. {advice}.")
     if finishing.follow_ups_wait(interview):
