@@ -49,7 +49,7 @@ def command(
     With no NAME, lists the labs.
     """
     if name is None:
-        return _list(labs.questions(), as_json)
+        return _list(questions(), as_json)
     question, folder = labs.find(name), home(folder)
     prediction = None if predict is None else _choice(question, predict)
     if predict is not None and prediction is None:
